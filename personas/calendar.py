@@ -19,9 +19,12 @@ class Event(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
 
     def spans(self) -> Iterator[tuple[str, Span]]:
         """Each day that the event touches, with what it takes of that day."""
-        last = self.end_date or self.date
-        for day in days_through(self.date, last):
-            yield day, between(self.time if day == self.date else None, self.end_time if day == last else None)
+        return ((day, self.on(day)) for day in days_through(self.date, self.end_date or self.date))
+
+    def on(self, day: str) -> Span:
+        """What it takes of a day that it touches."""
+        ends = self.end_date is None or day == self.end_date
+        return between(self.time if day == self.date else None, self.end_time if ends else None)
 
 
 class Calendar:
@@ -49,7 +52,7 @@ class Calendar:
         found, most = None, 0
         for event in self.events:
             if event.date == date or (event.end_date and event.date < date <= event.end_date):
-                taken = (dict(event.spans())[date] & within).bit_count()
+                taken = (event.on(date) & within).bit_count()
                 if taken > most:
                     found, most = event, taken
         return found

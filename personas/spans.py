@@ -1,6 +1,7 @@
 """Spans of a day, as bit sets of its 48 half hours: bit 0 is 00:00 to 00:30."""
 
 import datetime
+import sys
 from functools import cache, lru_cache
 
 from personas.world import Minutes, Part
@@ -19,16 +20,18 @@ def minutes(clock: str) -> Minutes:
     return int(clock[:2]) * 60 + int(clock[3:5])
 
 
+@cache
 def clock(since_midnight: Minutes) -> str:
     return f"{since_midnight // 60:02}:{since_midnight % 60:02}"
 
 
+@lru_cache(maxsize=1 << 12)
 def span(start: Minutes, end: Minutes) -> Span:
     """Every half hour that the interval touches, up to midnight."""
     return (1 << -(-max(start, min(end, DAY)) // STEP)) - (1 << start // STEP)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1 << 12)
 def between(time: str | None, end_time: str | None) -> Span:
     """The span between two clock times; a missing one is midnight."""
     return span(minutes(time) if time else 0, minutes(end_time) if end_time else DAY)
@@ -51,13 +54,11 @@ def starts_in(parts: tuple[Part, ...]) -> Span:
     return sum(STARTS[part] for part in set(parts))
 
 
-@lru_cache(maxsize=1 << 15)
 def free_starts(busy: Span, length: Minutes) -> Span:
     """The half hours at which something of this length could begin and meet nothing busy."""
-    blocked = 0
-    for shift in range(-(-length // STEP)):
-        blocked |= busy >> shift
-    return WHOLE_DAY & ~blocked
+    while length > STEP:
+        busy, length = busy | busy >> 1, length - STEP
+    return WHOLE_DAY & ~busy
 
 
 @lru_cache(maxsize=1 << 12)
@@ -68,7 +69,7 @@ def times_in(starts: Span) -> tuple[str, ...]:
 @lru_cache(maxsize=1 << 12)
 def days(first: datetime.date, count: int = HORIZON) -> tuple[str, ...]:
     """ISO dates of `count` days in a row."""
-    return tuple((first + datetime.timedelta(offset)).isoformat() for offset in range(count))
+    return tuple(sys.intern((first + datetime.timedelta(offset)).isoformat()) for offset in range(count))
 
 
 def days_through(date: str, end_date: str) -> tuple[str, ...]:

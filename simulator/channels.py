@@ -1,15 +1,17 @@
 """The channels without sound."""
 
 from collections.abc import Generator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 from simpy import Environment, Event
 
-from dialogue_manager.context.listener import Heard, Listener
 from dialogue_manager.lifelike import LifelikeTurn
 from dialogue_manager.log import Turn
 from simulator.conversation import Milliseconds
+
+if TYPE_CHECKING:
+    from dialogue_manager.context.listener import Heard, Listener
 
 LETTER: Milliseconds = 65  # of speech, about 170 words a minute
 SHORTEST_TURN: Milliseconds = 250
@@ -31,7 +33,7 @@ class DirectChannel:
 class TextChannel(DirectChannel):
     """Hands the words over, for the listener to parse."""
 
-    def __init__(self, listener: Listener) -> None:
+    def __init__(self, listener: "Listener") -> None:
         self._listener = listener
 
     def carry(self, env: Environment, turn: Turn) -> Generator[Event, Any, Turn]:
@@ -49,6 +51,6 @@ def overlap(turn: Turn, length: Milliseconds) -> Milliseconds:
     return min(round(1000 * wanted), length // 2) if wanted else 0
 
 
-def as_heard(turn: Turn, heard: Heard) -> Turn:
+def as_heard(turn: Turn, heard: "Heard") -> Turn:
     confidence = None if heard.confidence is None else round(heard.confidence, 4)
     return replace(turn, heard=heard.text, heard_acts=heard.acts, confidence=confidence)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from random import Random
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -9,7 +10,6 @@ from dialogue_manager import lifelike
 from dialogue_manager.acts import Act
 from dialogue_manager.agent.agent import Agent
 from dialogue_manager.agent.moves import GARBAGE
-from dialogue_manager.context.listener import Listener
 from dialogue_manager.language.disfluencies import disfluent
 from dialogue_manager.language.generator import Generator
 from dialogue_manager.language.habits import Habits
@@ -19,6 +19,9 @@ from dialogue_manager.log import Turn
 from personas.manner import Manner
 from simulator.conversation import Milliseconds
 from simulator.speakers import LONGEST_WAIT, SimulatedSpeaker
+
+if TYPE_CHECKING:
+    from dialogue_manager.context.listener import Listener
 
 SILENCE: Milliseconds = LONGEST_WAIT + 1_000  # outlasts any simulated partner's patience
 OVERLAP = 0.35, 0.6  # seconds; the shortest reply ends later than the turn that it overlaps
@@ -42,7 +45,7 @@ class LifelikeSpeaker(SimulatedSpeaker):
         agent: Agent,
         generator: Generator,
         rng: Random,
-        listener: Listener | None,
+        listener: "Listener | None",
         habits: Habits,
         partner: Manner | None,
         floor: Floor,

@@ -1,23 +1,22 @@
 """Self-play: two copies of the agent in the conversation loop, many dialogues at once."""
 
 import datetime
-from collections.abc import Generator as Process
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
+import msgspec
 from msgspec.structs import replace
-from simpy import Environment, Event
+from simpy import Environment, Process
 
 from dialogue_manager.agent.agent import Agent
 from dialogue_manager.agent.ground import Ground
 from dialogue_manager.agent.options import Options, appointment_exists, suits
 from dialogue_manager.agent.wayward import WaywardAgent
-from dialogue_manager.interpreter.interpreter import Interpreter
 from dialogue_manager.language.habits import habits_of
 from dialogue_manager.language.pack import Pack, load_pack
-from dialogue_manager.log import SYSTEM, USER, Dialogue, Outcome
+from dialogue_manager.log import SYSTEM, USER, Dialogue, Outcome, Turn
 from personas.files import InputError
 from personas.manner import Manners
 from personas.persona import Persona
@@ -27,13 +26,13 @@ from simulator.channels import DirectChannel, TextChannel
 from simulator.conversation import Channel, Seat, Speaker, converse
 from simulator.corpus.settings import Settings
 from simulator.corpus.splits import generator_for
-from simulator.interpreted_channel import InterpretedChannel
 from simulator.lifelike_speakers import Floor, LifelikeSpeaker
 from simulator.plugins.agent import PluggedAgent, PluggedSpeaker
 from simulator.speakers import SimulatedSpeaker
 
 if TYPE_CHECKING:
     from dialogue_manager.context.listener import Listener
+    from dialogue_manager.interpreter.interpreter import Interpreter
     from recognition.fast_channel.drawing import FastRecogniser
     from simulator.models import Listeners
     from simulator.speech_channel import Studio
@@ -46,6 +45,23 @@ FIRST_DAY = datetime.date(2027, 1, 1)
 YEAR = 365  # days from which `today` is drawn
 SPLIT_BITS = {"train": 0, "test": 1, "dev": 1 << 40}  # of a dialogue's seed, on either side of its number
 PAIRS = (SYSTEM, USER), (USER, SYSTEM)
+
+
+class _Call(msgspec.Struct, frozen=True):
+    """A dialogue whose speakers are seated. It takes place as the clock of its `process` runs."""
+
+    name: str
+    language: str
+    today: datetime.date
+    personas: Personas
+    agents: dict[str, Agent]
+    process: Process
+
+    def logged(self) -> Dialogue:
+        turns, result = cast("list[Turn]", self.process.value), outcome(self.agents)
+        return Dialogue(
+            id=self.name, language=self.language, today=self.today, turns=turns, personas=self.personas, outcome=result
+        )
 
 
 class SelfPlay:
@@ -67,7 +83,7 @@ class SelfPlay:
         self._spoken = () if settings.channel == "text" else (SYSTEM, USER) if settings.both_sides else (USER,)
         self._interpreters: dict[str, Interpreter] = {}
         if self._packs[USER] is not self.pack:
-            self._interpreters = {side: Interpreter(self._packs[side], self._packs[other]) for side, other in PAIRS}
+            self._interpreters = _interpreters(self._packs)
         self._parsed = bool(settings.parse or self._interpreters or self._plugged)
         if self._spoken or self._parsed:
             self._listeners = _listeners(settings, self._packs)
@@ -89,20 +105,18 @@ class SelfPlay:
         """The same, one at a time. Text runs faster when each is dropped before the next is played."""
         if self._equipment is None:
             for number in numbers:
-                env = Environment()
-                process = env.process(self._dialogue(env, number, {}))
-                env.run()
-                yield process.value  # type: ignore[misc]
+                call = self._call(number, {})
+                call.process.env.run()
+                yield call.logged()
             return
         from simulator.studios import run_in_rounds
 
         with self._equipment.studios(folder if self.settings.audio else None) as studios:
-            clocks = [Environment() for _ in numbers]
-            processes = [env.process(self._dialogue(env, n, studios)) for env, n in zip(clocks, numbers, strict=True)]
-            run_in_rounds(clocks, studios.values())
-        yield from [process.value for process in processes]  # type: ignore[misc]
+            calls = [self._call(number, studios) for number in numbers]
+            run_in_rounds([call.process.env for call in calls], studios.values())
+        yield from [call.logged() for call in calls]
 
-    def _dialogue(self, env: Environment, number: int, studios: Studios) -> Process[Event, Any, Dialogue]:
+    def _call(self, number: int, studios: Studios) -> _Call:
         settings, name = self.settings, f"d{number:06}"
         rng = Random((settings.seed << 41) | (number << 1) | SPLIT_BITS[settings.split])
         today = settings.today or FIRST_DAY + datetime.timedelta(int(rng.random() * YEAR))
@@ -134,11 +148,9 @@ class SelfPlay:
             Seat(self._speaker(side, agents[side], listeners.get(side), rng, personas, floor), channel)
             for side, channel in zip((SYSTEM, USER), channels, strict=True)
         ]
-        first = rng.random() < 0.5
-        turns = yield from converse(env, seats[first], seats[not first])
-        return Dialogue(
-            id=name, language=self.pack.language, today=today, turns=turns, personas=personas, outcome=outcome(agents)
-        )
+        first, env = rng.random() < 0.5, Environment()
+        process = env.process(converse(env, seats[first], seats[not first]))
+        return _Call(name, self.pack.language, today, personas, agents, process)
 
     def _speaker(
         self, side: str, agent: Agent, listener: "Listener | None", rng: Random, personas: Personas, floor: Floor | None
@@ -183,6 +195,8 @@ class SelfPlay:
         personas: Personas,
     ) -> list[Channel]:
         """Each side's channel, by way of an interpreter with an ear for either language."""
+        from simulator.interpreted_channel import InterpretedChannel
+
         ears, ground = {side: self._listeners[side].start(today)[0] for side in listeners}, Ground(today)
         inward = {side: self._channel(side, ears[side], studios, rng, name, personas) for side in ears}
         return [
@@ -206,6 +220,12 @@ def _user_pack(settings: Settings, pack: Pack) -> Pack:
     if (other.world.activities, other.world.events) != (pack.world.activities, pack.world.events):
         raise InputError(f"{settings.user_language}: its world.toml must be that of {settings.language}")
     return other
+
+
+def _interpreters(packs: dict[str, Pack]) -> "dict[str, Interpreter]":
+    from dialogue_manager.interpreter.interpreter import Interpreter
+
+    return {side: Interpreter(packs[side], packs[other]) for side, other in PAIRS}
 
 
 def _listeners(settings: Settings, packs: dict[str, Pack]) -> "dict[str, Listeners]":
@@ -239,5 +259,5 @@ def outcome(agents: dict[str, Agent]) -> Outcome:
     held = {side: agent.appointment for side, agent in agents.items()}
     first, second = held.values()
     if first is not None and first == second and suits(first, one.options) and suits(first, other.options):
-        return Outcome("agreed", appointment_exists(one.options, other.options), held)
+        return Outcome("agreed", True, held)
     return Outcome("wrong" if first or second else "none", appointment_exists(one.options, other.options), held)

@@ -5,7 +5,7 @@ import datetime
 from collections.abc import Sequence
 
 from dialogue_manager.acts import Act, Slots
-from dialogue_manager.agent.moves import PARDON, is_loose
+from dialogue_manager.agent.moves import is_loose
 from dialogue_manager.focus import Focus
 from personas.spans import STARTS, STEP, WHOLE_DAY, Span, between, days, minutes, part_of
 
@@ -73,7 +73,9 @@ class Ground:
     def refocus(self, acts: Sequence[Act]) -> bool:
         """Count a turn and follow what it mentions, without believing it. False if it only asks for a repeat."""
         self.turns += 1
-        if len(acts) == 1 and acts[0] == PARDON:  # the last turn will be said again, so it is out of focus
+        if (
+            len(acts) == 1 and acts[0].act == "request-clarification" and not acts[0].slots
+        ):  # the last turn will be said again, so it is out of focus
             self.focus = self.earlier
             return False
         self.focus, self.earlier = self.focus.after(acts), self.focus
@@ -100,6 +102,14 @@ class Ground:
             elif name == "accept" or name == "reject":
                 if answer is None or slots:
                     answer, echo = name == "accept", slots or echo
+            elif name == "closing":
+                speaker.goodbyes += 1
+                if slots.get("topic") == "later":
+                    self.abandoned = True
+                elif answer is None and other.summary and other.offer:  # a goodbye lets a summary stand
+                    answer = True
+            elif name == "opening" and "topic" not in slots:
+                speaker.greeted = True
             elif name == "affirm" or name == "negate":
                 if check is not None and check.act == "confirm":
                     aside = True
@@ -126,17 +136,9 @@ class Ground:
                 speaker.question = act
                 if "date" in slots or is_loose(slots):
                     speaker.wish = slots
-            elif name == "request-information" or (name == "opening" and "topic" in slots):
+            elif name == "request-information" or name == "opening":
                 speaker.question = act
                 speaker.chats += 1
-            elif name == "opening":
-                speaker.greeted = True
-            elif name == "closing":
-                speaker.goodbyes += 1
-                if slots.get("topic") == "later":
-                    self.abandoned = True
-                elif answer is None and other.summary and other.offer:  # a goodbye lets a summary stand
-                    answer = True
             elif name == "confirm" and slots and not (other.offer or self.agreed or any(a.slots for a in other.said)):
                 proposal = _joined(proposal, slots)  # "Friday?" checks nothing if nothing was said
             elif name == "confirm" or name == "request-clarification":
@@ -180,7 +182,7 @@ class Ground:
             if answer:
                 self._agree(offer)
                 self.settled = self.settled or other.summary
-                if proposal is None and any(name not in self.agreed for name in echo):
+                if proposal is None and not echo.keys() <= self.agreed.keys():
                     proposal = echo  # "Friday at three, then" accepts the day and proposes the hour
             else:
                 objection = echo or (offer if answer is False and not other.summary else proposal or {})
@@ -217,7 +219,9 @@ class Ground:
             slots = {name: value for name, value in slots.items() if name not in unfixed}
         if changed := differences(slots, self.agreed):
             self._withdraw(changed[0])
-        self.agreed.update({name: slots[name] for name in NEGOTIATED if name in slots})
+        for name in NEGOTIATED:
+            if name in slots:
+                self.agreed[name] = slots[name]
         if "time" in self.agreed:
             self.agreed.pop("part", None)
 

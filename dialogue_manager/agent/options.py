@@ -38,7 +38,7 @@ class Options:
         """When the activity could begin on that day. Today's morning is over."""
         if not self.days[0] <= date <= self.days[-1]:
             return 0
-        starts = starts_in(activity.parts) & free_starts(self.calendar.busy.get(date, 0) | also_busy, activity.minutes)
+        starts = free_starts(self.calendar.busy.get(date, 0) | also_busy, activity.minutes) & starts_in(activity.parts)
         return starts & ~STARTS["morning"] if date == self.days[0] else starts
 
     def shared_starts(self, date: str, activity: Activity, ground: Ground) -> Span:

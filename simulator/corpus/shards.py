@@ -61,12 +61,14 @@ class _Line(msgspec.Struct, gc=False):
 
 def play_shard(job: Job, numbers: range, scratch: Path) -> Counts:
     """Write the shard's file and clips into a folder that holds nothing else."""
-    results, turns, encode = [], 0, msgspec.json.Encoder().encode
+    results, turns, line, encode = [], 0, bytearray(), msgspec.json.Encoder().encode_into
     with _one_at_a_time, (scratch / job.file_name(numbers)).open("wb", BUFFER) as file:
         game = game_for(job)
         with _one_thread() if job.settings.channel == "speech" else _rare_collections():
             for dialogue in game.stream(numbers, scratch):
-                file.write(encode(dialogue) + b"\n")
+                encode(dialogue, line)
+                line += b"\n"
+                file.write(line)
                 results.append(dialogue.outcome.result)
                 turns += len(dialogue.turns)
     return Counter(results) + Counter(dialogues=len(results), turns=turns)

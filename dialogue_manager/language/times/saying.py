@@ -32,7 +32,9 @@ class _Words(dict[str, str]):
         self.grammar, self.facts, self.end = grammar, facts, end
 
     def __missing__(self, name: str) -> str:
-        return self.grammar.word(name.removeprefix("end."), self.end if name.startswith("end.") else self.facts)
+        facts = self.end if name.startswith("end.") else self.facts
+        word = self[name] = self.grammar.word(name.removeprefix("end."), facts)
+        return word
 
 
 class _Side(dict[str, tuple[list[str], list[float]]]):
