@@ -68,10 +68,6 @@ class BeliefNetwork(Part):
         return {cue: row for row, cue in enumerate(self.cues)}
 
     @cached_property
-    def _tables(self) -> tuple[np.ndarray, np.ndarray]:
-        return self.cue_embeddings.astype(np.float32), self.word_embeddings.astype(np.float32)
-
-    @cached_property
     def blank(self) -> np.ndarray:
         """The belief about a segment that is not there."""
         return np.zeros_like(self.output.bias)
@@ -80,13 +76,13 @@ class BeliefNetwork(Part):
         """The history tower's summary, from which `forecaster` gives the logits of the speaker's next act."""
         rows = [row for row in map(self._rows.get, history.cues(speaker)) if row is not None]
         sums = self.memory(np.concatenate(history.beliefs(speaker, self.blank)))
-        sums += embed(self._tables[0], (rows, [1.0] * len(rows)))
+        sums += embed(self.cue_embeddings, (rows, [1.0] * len(rows)))
         np.maximum(sums, 0, out=sums)
         return sums
 
     def correction(self, context: np.ndarray, bag: wording.Bag, echoes: list[float]) -> np.ndarray:
         """What the words add to the forecast's logits."""
-        words = np.maximum(embed(self._tables[1], bag), 0)
+        words = np.maximum(embed(self.word_embeddings, bag), 0)
         joint = self.joint(np.concatenate((words, context, np.array(echoes, np.float32))))
         return self.output(np.concatenate((words, np.maximum(joint, 0))))
 

@@ -59,11 +59,9 @@ class WordClassifier(Classifier):
 
     @cached_property
     def distribution(self) -> Callable[[str], np.ndarray]:
-        table = self.embeddings.astype(np.float32)
-
         @lru_cache(wording.CACHED_TEXTS)
         def classify(text: str) -> np.ndarray:
-            probabilities = softmax(self.output(np.maximum(embed(table, self.bag(text)), 0)))
+            probabilities = softmax(self.output(np.maximum(embed(self.embeddings, self.bag(text)), 0)))
             probabilities.flags.writeable = False
             return probabilities
 

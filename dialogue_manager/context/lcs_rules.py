@@ -36,11 +36,6 @@ def is_specific(condition: Condition) -> bool:
     return condition.count(None) < len(condition)
 
 
-def more_general(first: Condition, second: Condition) -> bool:
-    """Whether the first matches all that the second does, and is not the same."""
-    return first != second and all(a is None or a == b for a, b in zip(first, second, strict=True))
-
-
 def extract(rules: Iterable[Rule], size: int) -> list[Rule]:
     """The highest-scoring distinct rules, best first (section 5.2).
 

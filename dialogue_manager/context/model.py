@@ -3,7 +3,8 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar, cast
 
@@ -16,8 +17,19 @@ from personas.files import InputError, replacing
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 2_000_000_000
 HEADER = "model.json"
-# What zipfile and msgspec raise for a broken archive; RuntimeError, if it seems encrypted or oddly packed.
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, KeyError, msgspec.DecodeError)
+PACKING_SAMPLE, WORTH_PACKING = 50_000, 0.8  # bytes, and the share that deflating must bring them under
+# What zipfile, msgspec and NumPy raise for a broken archive; RuntimeError, if it seems encrypted or oddly packed.
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+    KeyError,
+    MemoryError,
+    msgspec.DecodeError,
+)
 
 
 class Unsupported(InputError):
@@ -49,25 +61,6 @@ class Header(Version):
     language: str | None = None
 
 
-class _Members(Mapping[str, bytes]):
-    """A model file's members, each unpacked only when it is read."""
-
-    def __init__(self, archive: zipfile.ZipFile) -> None:
-        self._archive = archive
-
-    def __getitem__(self, name: str) -> bytes:
-        return self._archive.read(name)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._archive.namelist()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._archive.namelist())
-
-    def __len__(self) -> int:
-        return len(self._archive.namelist())
-
-
 class Model:
     """`model[SomePart]` gives that part, read or trained when it is first asked for."""
 
@@ -77,7 +70,7 @@ class Model:
         self._corpus = corpus
         self._parts = {part.name: part for part in parts}
         self._refusals: dict[str, str] = {}
-        self._members: Mapping[str, bytes] = {}
+        self._file: zipfile.ZipFile | None = None  # held in memory; a member is unpacked when it is read
         self._source = "the model"
 
     def __getitem__(self, kind: type[P]) -> P:
@@ -105,47 +98,70 @@ class Model:
         return True
 
     def save(self, path: Path) -> None:
-        """Write every part that was loaded with the model or has been trained."""
-        members = {**self._members, HEADER: msgspec.json.encode(Header(FORMAT_VERSION, self.scheduling, self.language))}
+        """Write every part that has been trained, added or read, and the rest of a loaded file as it was."""
+        members = {HEADER: msgspec.json.encode(Header(FORMAT_VERSION, self.scheduling, self.language))}
         for name, part in self._parts.items():
-            if f"{name}.json" not in members:
-                members |= _encode(name, part)
+            members |= _encode(name, part)
+        if self._file:
+            with _refusing(f"{self._source}: is damaged"):
+                kept = [name for name in self._file.namelist() if _part_of(name) not in self._parts]
+                members = {name: self._file.read(name) for name in kept} | members
         with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
             for name in sorted(members):  # a bare ZipInfo has a fixed date, so equal models are equal files
-                archive.writestr(zipfile.ZipInfo(name), members[name], zipfile.ZIP_DEFLATED)
+                archive.writestr(zipfile.ZipInfo(name), members[name], _packing(members[name]))
 
     @classmethod
-    def load(cls, path: Path) -> Self:
+    def load(cls, path: str | Path) -> Self:
+        """Check the file's version, size and list of members. Its parts are read when they are asked for."""
         try:
-            with zipfile.ZipFile(path) as archive:
-                if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                    raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
-            members = _Members(zipfile.ZipFile(io.BytesIO(path.read_bytes())))
-            if (version := msgspec.json.decode(members[HEADER], type=Version).format) > FORMAT_VERSION:
-                raise InputError(f"{path}: model format {version} comes from a newer Duologue; upgrade to read it")
-            header = msgspec.json.decode(members[HEADER], type=Header)
-        except InputError:
-            raise
+            file = Path(path).open("rb")  # noqa: SIM115
         except OSError as error:
             raise InputError(f"{path}: {error.strerror}") from error
-        except DAMAGE as error:
-            raise InputError(f"{path}: not a model written by `duologue train`, or damaged") from error
+        with file, _refusing(f"{path}: not a model written by `duologue train`, or damaged"):
+            listed = zipfile.ZipFile(file).infolist()
+            if max(file.seek(0, io.SEEK_END), sum(member.file_size for member in listed)) > MAX_UNPACKED_BYTES:
+                raise InputError(f"{path}: unpacks to more than the limit of {MAX_UNPACKED_BYTES:,} bytes")
+            file.seek(0)
+            archive = zipfile.ZipFile(io.BytesIO(file.read()))
+            if (version := msgspec.json.decode(archive.read(HEADER), type=Version).format) > FORMAT_VERSION:
+                raise InputError(f"{path}: model format {version} comes from a newer Duologue; upgrade to read it")
+            header = msgspec.json.decode(archive.read(HEADER), type=Header)
+            for member in listed:  # a damaged name would otherwise pass for a part that was never trained
+                archive.open(member).close()
         model = cls()
         model.scheduling, model.language = header.scheduling, header.language
-        model._members, model._source = members, str(path)
+        model._file, model._source = archive, str(path)
         return model
 
     def _read(self, kind: type[P]) -> P:
-        if f"{kind.name}.json" not in self._members:
+        if (file := self._file) is None or f"{kind.name}.json" not in file.namelist():
             raise Unsupported(f"{self._source}: has no {kind.name} part; train it on logs that support one")
 
         def array(_: type, member: str) -> Any:
-            return np.load(io.BytesIO(self._members[member]), allow_pickle=False)
+            return np.load(io.BytesIO(file.read(member)), allow_pickle=False)
 
-        try:
-            return msgspec.json.decode(self._members[f"{kind.name}.json"], type=kind, dec_hook=array)
-        except DAMAGE as error:
-            raise InputError(f"{self._source}: the {kind.name} part is damaged: {error}") from error
+        with _refusing(f"{self._source}: the {kind.name} part is damaged"):
+            return msgspec.json.decode(file.read(f"{kind.name}.json"), type=kind, dec_hook=array)
+
+
+@contextmanager
+def _refusing(message: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError:
+        raise
+    except DAMAGE as error:
+        raise InputError(f"{message} ({error})") from error
+
+
+def _part_of(member: str) -> str:
+    return member.removesuffix(".json") if member.endswith(".json") else member.rpartition("/")[0]
+
+
+def _packing(data: bytes) -> int:
+    """Trained weights hardly shrink, and inflating them would be most of the time that a large model takes to load."""
+    sample = data[:PACKING_SAMPLE]
+    return zipfile.ZIP_DEFLATED if len(zlib.compress(sample)) < WORTH_PACKING * len(sample) else zipfile.ZIP_STORED
 
 
 def _encode(name: str, part: Part) -> dict[str, bytes]:

@@ -34,9 +34,9 @@ class Layer(msgspec.Struct, frozen=True):
 
 
 def embed(table: np.ndarray, bag: Bag) -> np.ndarray:
-    """The weighted sum of a bag's rows."""
+    """The weighted sum of a bag's rows, in single precision whatever the table's."""
     rows, weights = bag
-    return np.array(weights, np.float32).dot(table.take(rows, axis=0))  # type: ignore[no-any-return]
+    return np.array(weights, np.float32).dot(table.take(rows, axis=0).astype(np.float32))  # type: ignore[no-any-return]
 
 
 def batches(count: int, examples: int, rng: np.random.Generator) -> Iterator[tuple[np.ndarray, float]]:

@@ -6,10 +6,11 @@ from typing import ClassVar
 import numpy as np
 
 from dialogue_manager.acts import Act
-from dialogue_manager.context.decoder import Candidate, Decision, Decoder
+from dialogue_manager.context.decoder import Candidate, Decision, Decoder, Source
 from dialogue_manager.context.model import Part, Unsupported
 from dialogue_manager.context.plan.processor import Choice, Processor, table
 from dialogue_manager.context.readers import GrammarReader, Reader
+from dialogue_manager.log import Hypothesis
 from dialogue_manager.reading import Reading, Segment
 
 
@@ -31,6 +32,9 @@ class PlanDecoder(Decoder):
         if not isinstance(reader, GrammarReader):
             raise Unsupported("the plan-based discourse processor needs scheduling acts")
         self._processor = Processor(reader)
+
+    def shortlist(self, speaker: str, nbest: Sequence[Hypothesis]) -> list[tuple[Hypothesis, Source]]:
+        return super().shortlist(speaker, nbest[:1])
 
     def decide(self, speaker: str, candidates: Sequence[Candidate]) -> Decision:
         readings = candidates[0].readings

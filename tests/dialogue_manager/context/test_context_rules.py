@@ -10,7 +10,7 @@ from dialogue_manager.acts import Act
 from dialogue_manager.context.corpus import Corpus, Utterance
 from dialogue_manager.context.decoder import Candidate
 from dialogue_manager.context.lcs import ContextRules, Lcs, RichContextRules, RichLcs
-from dialogue_manager.context.lcs_evolution import Settings, combine, evolve, match_counts, mutate
+from dialogue_manager.context.lcs_evolution import Genetics, Settings, combine, evolve, mutate
 from dialogue_manager.context.lcs_rules import RelativeRuleSet, Rule, RuleSet, extract
 from dialogue_manager.context.model import Model, Unsupported
 from dialogue_manager.context.patterns import abnormal_patterns
@@ -72,14 +72,25 @@ def test_patterns_need_errorful_logs():
 
 
 def test_the_papers_combination_and_mutations():
-    assert combine(genome("VS##:S"), genome("##SQ:S")) == genome("VSSQ:S")
-    assert mutate(genome("VD#V:S"), 3, genome("####:A")) == genome("VD##:S")
-    assert mutate(genome("VD#V:S"), 2, genome("SSSS:A")) == genome("VDSV:S")
+    genetics = Genetics({genome("VDSQ:A"): 1})
+
+    def coded(text):
+        return genetics.genome(*genome(text))
+
+    assert combine(coded("VS##:S"), genetics.cares(coded("VS##:S")), coded("#DSQ:A")) == coded("VSSQ:S")
+    assert mutate(coded("VD#V:S"), genetics.fields[3], coded("####:A")) == coded("VD##:S")
+    assert mutate(coded("VD#V:S"), genetics.fields[2], coded("SSSS:A")) == coded("VDSV:S")
 
 
 def test_a_rule_scores_one_for_each_turn_it_matches():
-    scores = match_counts(Counter({genome("VDVA:V"): 21, genome("VAVA:V"): 2, genome("VDVA:S"): 5}))
-    assert (scores[genome("VDVA:V")], scores[genome("V#VA:V")]) == (21, 23)
+    genetics = Genetics({genome("VDVA:V"): 21, genome("VAVA:V"): 2, genome("VDVA:S"): 5})
+    for text, score in ("VDVA:V", 21), ("V#VA:V", 23), ("VAVA:S", 0):
+        assert genetics.rule(genetics.genome(*genome(text))) == rule(text, score)
+
+
+def test_rules_evolve_over_more_symbols_than_a_machine_word_holds():
+    rare = [(tuple(f"{n}.{place}" for place in range(5)), f"{n}") for n in range(1000)]
+    assert evolve([(tuple("VDVAV"), "S")] * 2000 + rare, QUICK)[0] == rule("VDVAV:S", 2000)
 
 
 def test_the_papers_extraction():
