@@ -12,14 +12,12 @@ import msgspec
 from dialogue_manager.acts import CLUSTER_OF
 from dialogue_manager.context.listener import Heard, Listener, performed
 from dialogue_manager.language.pack import Pack
-from dialogue_manager.log import SYSTEM
 from personas.files import InputError, check_output
-from recognition.replay import Evidence, Hearing, Overheard, OwnTurn, overhear, replay
+from recognition.replay import Evidence, Hearing, overhear, replay
 from simulator.corpus.logs import Fields, Line, Log, replacing_log
-from simulator.evaluation.survey import SAMPLED_TEXTS, other_topic
-from simulator.methods import ONE_BEST
-from simulator.models import Listeners, ModelSource, best_method, load_model, only_language, pack_of, recogniser_of
-from simulator.training import preferred_evidence
+from simulator.methods import ONE_BEST, method_name
+from simulator.models import Listeners, ModelSource, best_method, load_model, pack_of, preferred_evidence, recogniser_of
+from simulator.survey import Survey, other_topic, survey
 
 DIALOGUES_AT_ONCE = 100
 TEXTS_TO_DOUBT = 20  # fewer say too little about a log's topic
@@ -68,17 +66,18 @@ def decoded(
 ) -> Iterator[Fields]:
     """The decoded dialogues one by one, as plain dictionaries."""
     log = log if isinstance(log, Log) else Log(log)
-    named, pack, prefer = only_language(log), pack_of(log, language), preferred_evidence(log, evidence)
+    prefer = preferred_evidence(log, evidence)
+    found = survey(log, prefer)
+    pack = pack_of(log, language, found.language)
+    method = method and method_name(method)
     loaded = None if model is None and method == ONE_BEST else load_model(model, pack)
-    spoken = _check_clips(log, prefer)
+    if model is None:
+        _check_domain(log, found, pack)
+    spoken = found.contents.typed < found.contents.turns
     makers = Listeners(loaded, pack, [best_method(loaded, spoken=spoken) if loaded and not method else method])
-    recogniser = recogniser_of(log, whisper, pack.language if pack else named)
-    for number, lines in enumerate(chunks(log.lines(), DIALOGUES_AT_ONCE)):
-        if model is None:
-            _refuse_other_domains(lines)
+    recogniser = recogniser_of(log, whisper, pack.language if pack else found.language)
+    for lines in chunks(log.lines(), DIALOGUES_AT_ONCE):
         views = [overhear(line.dialogue, log.folder, prefer) for line in lines]
-        if model is None and pack and not number:
-            _doubt_other_topics(log, views, pack)
         listeners = [makers.start(view.today) for view in views]
         for line, hearings, (listener,) in zip(lines, replay(views, listeners, recogniser), listeners, strict=True):
             yield _filled(line, hearings, listener)
@@ -116,40 +115,14 @@ def _filled(line: Line, hearings: list[Hearing | None], listener: Listener) -> F
     return line.fields
 
 
-def _check_clips(log: Log, prefer: Evidence) -> bool:
-    """Meet a missing or unreadable clip before any work, and name its line. False if every turn is typed."""
-    spoken = False
-    for line in log.lines():
-        for turn in overhear(line.dialogue, log.folder, prefer).turns:
-            spoken = spoken or not (isinstance(turn, OwnTurn) or isinstance(turn.evidence, str))
-            if not isinstance(turn, OwnTurn) and isinstance(turn.evidence, Path):
-                from simulator.transcribing import Clip
-
-                Clip({}, turn.evidence, place=f"{line.place}: ").check()
-    return spoken
-
-
-def _doubt_other_topics(log: Log, views: list[Overheard], pack: Pack) -> None:
-    """Without acts there are only the words to go by, and so no more than a warning."""
-    texts = []
-    for turn in (turn for view in views for turn in view.turns):
-        if isinstance(turn, OwnTurn):
-            if turn.acts:
-                return
-            texts.append(turn.text)
-        elif not isinstance(turn.evidence, Path):
-            texts += [turn.evidence] if isinstance(turn.evidence, str) else [each.text for each in turn.evidence[:1]]
-    if len(texts) >= TEXTS_TO_DOUBT and (reason := other_topic(texts[:SAMPLED_TEXTS], pack)):
+def _check_domain(log: Log, found: Survey, pack: Pack | None) -> None:
+    """Whether the built-in model fits. Without the listener's own acts there are only words, and so only a warning."""
+    for name, place in found.own_acts.items():
+        if name not in CLUSTER_OF:
+            raise InputError(
+                f"{place}: {name!r} is not a scheduling act, so the built-in model does not fit this log; "
+                "train one on it and pass --model, or insist with --model builtin"
+            )
+    if pack and not found.own_acts and len(found.texts) >= TEXTS_TO_DOUBT and (why := other_topic(found.texts, pack)):
         notice = "%s: %s, so the built-in scheduling model may not fit; `duologue train` makes one for --model"
-        logging.getLogger(__name__).warning(notice, log.path, reason)
-
-
-def _refuse_other_domains(lines: list[Line]) -> None:
-    for line in lines:
-        for turn in line.dialogue.turns:
-            for act in (turn.acts or ()) if turn.speaker == SYSTEM else ():
-                if act.act not in CLUSTER_OF:
-                    raise InputError(
-                        f"{line.place}: {act.act!r} is not a scheduling act, so the built-in model does not fit this "
-                        "log; train one on it and pass --model, or insist with --model builtin"
-                    )
+        logging.getLogger(__name__).warning(notice, log.path, why)

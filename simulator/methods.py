@@ -41,13 +41,19 @@ METHODS = {
 BEST_FIRST = ("context", "belief", "lm")  # the default is the first that the model supports
 
 
+def method_name(given: str) -> str:
+    """The registered name, whatever its case and hyphens (`1best`, `Class_Bigram`); any other as it is."""
+    bare = given.lower().replace("_", "").replace("-", "")
+    return next((name for name in METHODS if name.replace("-", "") == bare), given)
+
+
 def load_method(name: str) -> type["Decoder"]:
     """A method by its registered name, or as `module:Class` or `file.py:Class`."""
     from dialogue_manager.context.decoder import Decoder
 
-    if name.lower() not in METHODS and ":" not in name:
+    if (name := method_name(name)) not in METHODS and ":" not in name:
         raise InputError(f"no method {name!r}; choose one of {', '.join(METHODS)}, or give your own as file.py:Class")
-    found = load_class(METHODS.get(name.lower(), name))
+    found = load_class(METHODS.get(name, name))
     if not issubclass(found, Decoder):
         raise InputError(f"{name}: is not a subclass of {_CONTEXT}.decoder.Decoder")
     if inspect.isabstract(found):

@@ -1,8 +1,9 @@
 """Finding the model and the pack for a log, and making listeners from them."""
 
 import datetime
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,10 +14,11 @@ from dialogue_manager.context.readers import readers_for
 from dialogue_manager.context.slots import SlotReader
 from dialogue_manager.language.pack import Pack, languages, load_pack
 from personas.files import InputError
-from simulator.corpus.logs import Log
+from simulator.corpus.logs import Line, Log
 from simulator.methods import BEST_FIRST, ONE_BEST, load_method
 
 if TYPE_CHECKING:
+    from recognition.replay import Evidence
     from recognition.whisper_recogniser import WhisperRecogniser
 
 BUILT_IN = "builtin"
@@ -52,33 +54,56 @@ def built_in_classifier(pack: Pack) -> WordClassifier | None:
     return _built_in(pack.language)[WordClassifier]
 
 
+class OneLanguage:
+    """The language that a log's lines name, as a bare code. A model and a recogniser have one, so two are refused."""
+
+    def __init__(self) -> None:
+        self.named: str | None = None
+
+    @property
+    def code(self) -> str:
+        return self.named or "en"
+
+    def add(self, line: Line) -> None:
+        code = (line.dialogue.language or "").strip().replace("_", "-").split("-")[0].lower()
+        self.named = self.named or code
+        if code and code != self.named:
+            raise InputError(
+                f"{line.place}: is in {code!r}, and earlier dialogues in {self.named!r}; split the log by language"
+            )
+
+
 def language_of(log: Log) -> str:
     """The first language that the log names; English if it names none."""
-    return next((code for code, _ in _languages(log)), "en")
+    language = OneLanguage()
+    for line in takewhile(lambda _: not language.named, log.lines()):
+        language.add(line)
+    return language.code
 
 
 def only_language(log: Log) -> str:
-    """The same, from a pass over the whole log, which must name no other: a model and a recogniser have one."""
-    first = language_of(log)
-    for code, place in _languages(log):
-        if code != first:
-            raise InputError(f"{place}: is in {code!r}, and earlier dialogues in {first!r}; split the log by language")
-    return first
-
-
-def _languages(log: Log) -> Iterator[tuple[str, str]]:
-    """Each dialogue's language as a bare code, if it names one, with its place."""
+    """The same, from a pass over the whole log, which must name no other."""
+    language = OneLanguage()
     for line in log.lines():
-        if code := (line.dialogue.language or "").strip().replace("_", "-").split("-")[0].lower():
-            yield code, line.place
+        language.add(line)
+    return language.code
 
 
-def pack_of(log: Log, language: str | Path | None = None) -> Pack | None:
-    """The pack asked for, else the one the corpus was made with, else the bundled one for its language, if any."""
-    source = language or log.setting("language")
-    if source:
+def pack_of(log: Log, language: str | Path | None = None, named: str | None = None) -> Pack | None:
+    """The pack asked for, else the one the corpus was made with, else the bundled one for its language, if any.
+
+    `named` is the log's language, if that is known already.
+    """
+    if source := language or log.setting("language"):
         return load_pack(source)
-    return load_pack(code) if (code := language_of(log)) in languages() else None
+    return load_pack(code) if (code := named or language_of(log)) in languages() else None
+
+
+def preferred_evidence(log: Log, evidence: "Evidence | None") -> "Evidence":
+    """Our own corpora are listened to again; other logs' lists come from their users' own recognisers."""
+    if evidence not in (None, "audio", "nbest"):
+        raise InputError(f"evidence must be audio or nbest, not {evidence!r}")
+    return evidence or ("audio" if log.description else "nbest")
 
 
 def recogniser_of(log: Log, whisper: str | None, language: str) -> Callable[[], "WhisperRecogniser"]:

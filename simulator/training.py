@@ -15,12 +15,11 @@ from dialogue_manager.language.pack import Pack
 from dialogue_manager.language.parser import Parser
 from dialogue_manager.log import Dialogue, Turn
 from personas.files import InputError, check_output
-from recognition.fast_channel.fitting import FastChannelFit
 from recognition.replay import Evidence
 from simulator.corpus.logs import Log
 from simulator.evaluation.overlap import Fingerprints
 from simulator.methods import METHODS, load_method
-from simulator.models import only_language, pack_of, why_not
+from simulator.models import OneLanguage, pack_of, preferred_evidence, why_not
 
 Source = str | Path
 
@@ -56,17 +55,21 @@ def train(
 def read_corpus(
     logs: Sequence[Log], language: Source | None = None, evidence: Evidence | None = None, whisper: str | None = None
 ) -> Corpus:
-    dialogues = [with_audio(dialogue, log, evidence) for log in logs for dialogue in log]
+    dialogues, spoken = [], OneLanguage()
+    for log in logs:
+        for line in log.lines():
+            spoken.add(line)
+            dialogues.append(with_audio(line.dialogue, log, evidence))
     if not any(turn.text is not None for dialogue in dialogues for turn in dialogue.turns):
         raise InputError(f"{logs[0].path}: has no turn with text to learn from")
-    if len(spoken := set(map(only_language, logs))) > 1:
-        raise InputError(f"{logs[-1].path}: the logs mix the languages {', '.join(sorted(spoken))}; train on one")
     whisper = whisper or next((name for log in logs if (name := log.setting("whisper"))), None)
-    return corpus_of(dialogues, pack_of(logs[0], language), whisper)
+    return corpus_of(dialogues, pack_of(logs[0], language, spoken.code), whisper)
 
 
 def complete(model: Model, methods: Sequence[str], progress: Callable[[str], object] | None) -> None:
     """Train the parts that these methods need, which must be possible, or else all that are possible."""
+    from recognition.fast_channel.fitting import FastChannelFit  # it needs SciPy, which scoring does not
+
     needed = [part for name in methods or METHODS for part in load_method(name).parts]
     parts: list[type[Part]] = [Fingerprints, SlotReader, *needed, FastChannelFit]
     for part in dict.fromkeys(parts):
@@ -83,13 +86,6 @@ def left_out(model: Model) -> dict[str, list[str]]:
         if reason := why_not(model, name):
             reasons.setdefault(reason, []).append(name)
     return reasons
-
-
-def preferred_evidence(log: Log, evidence: Evidence | None) -> Evidence:
-    """Our own corpora are listened to again; other logs' lists come from their users' own recognisers."""
-    if evidence not in (None, "audio", "nbest"):
-        raise InputError(f"evidence must be audio or nbest, not {evidence!r}")
-    return evidence or ("audio" if log.description else "nbest")
 
 
 def with_audio(dialogue: Dialogue, log: Log, evidence: Evidence | None) -> Dialogue:

@@ -11,7 +11,7 @@ import msgspec
 
 from dialogue_manager.context.model import Model
 from dialogue_manager.language.normalising import normaliser
-from dialogue_manager.log import Dialogue
+from dialogue_manager.log import SYSTEM, Dialogue
 from personas.files import InputError, replacing
 from recognition.replay import Evidence
 from simulator.corpus.logs import Log
@@ -29,10 +29,10 @@ from simulator.evaluation.panel import Panel, Section, Setting
 from simulator.evaluation.result import Evaluation, featured
 from simulator.evaluation.scores import WITH_CONTEXT, WITHOUT_CONTEXT, Scoreboard
 from simulator.evaluation.spreadsheet import Spreadsheet
-from simulator.evaluation.survey import Survey, other_domain, survey
-from simulator.methods import METHODS, ONE_BEST, load_method
-from simulator.models import BUILT_IN, ModelSource, load_model, only_language, pack_of, recogniser_of, why_not
-from simulator.training import corpus_of, preferred_evidence, with_audio
+from simulator.methods import METHODS, ONE_BEST, load_method, method_name
+from simulator.models import BUILT_IN, ModelSource, load_model, pack_of, preferred_evidence, recogniser_of, why_not
+from simulator.survey import Survey, other_domain, survey
+from simulator.training import corpus_of, with_audio
 
 REPORT_EXAMPLES = 30  # of each kind
 REPORT_DISTURBED_TURNS = 300
@@ -67,9 +67,10 @@ def evaluate(
     """
     source = Log(log)
     _check(source, model, folds, group_by, closed_loop, [Path(path) for path in (csv, report) if path])
-    wanted, setting = _named(methods), _setting(source, evidence, whisper, language)
+    wanted, prefer = _named(methods), preferred_evidence(source, evidence)
     game = loop.settings_of(source) if closed_loop else None
-    found = survey(source)
+    found = survey(source, prefer)
+    setting = _setting(source, found, prefer, whisper, language)
     if folds is None:
         trials, folding = iter([(_model(source, model, wanted, found, setting), source)]), None
     else:
@@ -161,17 +162,22 @@ def _named(methods: Sequence[str] | None) -> list[str] | None:
     if not methods:
         return None
     given = [methods] if isinstance(methods, str) else methods
-    names = list(dict.fromkeys([ONE_BEST, *[name.lower() if name.lower() in METHODS else name for name in given]]))
+    names = list(dict.fromkeys([ONE_BEST, *map(method_name, given)]))
     for name in names:
         load_method(name)
     return names
 
 
-def _setting(log: Log, evidence: Evidence | None, whisper: str | None, language: str | Path | None) -> Setting:
-    named, pack = only_language(log), pack_of(log, language)
-    code = pack.language if pack else named
+def _setting(log: Log, found: Survey, prefer: Evidence, whisper: str | None, language: str | Path | None) -> Setting:
+    if not found.contents.spoken and not found.contents.labelled:
+        raise InputError(
+            f"{log.path}: has nothing to score; a turn of a speaker other than {SYSTEM!r} needs its true `acts`, "
+            "or its true `text` beside `nbest` or `audio`"
+        )
+    pack = pack_of(log, language, found.language)
+    code = pack.language if pack else found.language
     normalise = lru_cache(NORMALISED_TEXTS)(pack.normaliser if pack else normaliser(code))
-    return Setting(log.folder, preferred_evidence(log, evidence), pack, normalise, recogniser_of(log, whisper, code))
+    return Setting(log.folder, prefer, pack, normalise, recogniser_of(log, whisper, code))
 
 
 def _model(log: Log, source: ModelSource, methods: list[str] | None, found: Survey, setting: Setting) -> Model:

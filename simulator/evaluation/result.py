@@ -12,8 +12,8 @@ from simulator.evaluation.examples import Examples
 from simulator.evaluation.folds import Folding
 from simulator.evaluation.overlap import Overlap
 from simulator.evaluation.scores import Ladder, MethodScores
-from simulator.evaluation.survey import Contents
 from simulator.methods import BEST_FIRST
+from simulator.survey import Contents
 
 
 class Evaluation(msgspec.Struct, frozen=True, kw_only=True):

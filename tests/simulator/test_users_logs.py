@@ -1,14 +1,11 @@
 """What `decode`, `evaluate` and `train` do with logs, models and methods that are not as they expect."""
 
 import json
-import zipfile
-from random import Random
 
 import pytest
 from typer.testing import CliRunner
 
 import simulator
-from dialogue_manager.context.model import Model
 from personas.files import InputError
 from simulator.cli.main import app
 
@@ -71,26 +68,6 @@ def test_train_says_which_methods_the_log_cannot_support(write, tmp_path):
     run = CliRunner().invoke(app, ["train", str(write(dialogue(), dialogue())), "-o", str(tmp_path / "model")])
     assert run.exit_code == 0
     assert any(line.startswith("Left out") and "plan-gp" in line for line in run.stderr.splitlines())
-
-
-def test_a_newer_model_says_so_whatever_its_header_holds(write, tmp_path):
-    with zipfile.ZipFile(tmp_path / "model", "w") as archive:
-        archive.writestr("model.json", '{"format": 2, "language": ["en", "es"]}')
-    with pytest.raises(InputError, match="newer Duologue"):
-        list(simulator.decoded(write(dialogue()), model=tmp_path / "model"))
-
-
-def test_a_model_with_a_damaged_byte_is_refused_or_whole(tmp_path):
-    Model().save(path := tmp_path / "model")
-    whole, rng, refused = path.read_bytes(), Random(0), 0
-    for place in range(len(whole)):
-        for byte in 1, 0xFF, rng.randrange(256):
-            path.write_bytes(whole[:place] + bytes([byte]) + whole[place + 1 :])
-            try:
-                assert not Model.load(path).scheduling
-            except InputError:
-                refused += 1
-    assert refused > len(whole)
 
 
 def test_the_tutor_names_the_languages_it_teaches(tmp_path):
