@@ -9,6 +9,8 @@ from typing import Any, BinaryIO, TypeVar
 
 import msgspec
 
+from personas.faults import explained
+
 MAX_TOML_BYTES = 5_000_000
 
 T = TypeVar("T")
@@ -39,7 +41,7 @@ def checked(data: object, kind: type[T], where: object) -> T:
     try:
         return msgspec.convert(data, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise InputError(f"{where}: {error}") from error
+        raise InputError(f"{where}: {explained(data, kind, error)}") from error
 
 
 def check_output(path: Path, inputs: Iterable[Path]) -> None:

@@ -1,7 +1,6 @@
 """Personas from TOML and iCalendar files, the bundled ones included."""
 
 import datetime
-import re
 from collections.abc import Callable
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,6 +11,7 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 
 from personas.calendar import Event
+from personas.dates import date_of, time_of
 from personas.files import InputError, checked, read_toml
 from personas.manner import FirstLanguage, Manner, Proficiency
 from personas.persona import Persona, Traits
@@ -25,7 +25,6 @@ PRIVATE = "busy"  # stands for the title of every iCalendar event
 CALENDAR_SUFFIXES = (".ics", ".ical")
 BUNDLED = Path(__file__).parent / "bundled"
 WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
-CLOCK = re.compile(r"(\d{1,2})(?:[:.h](\d\d))?(?::00)?\s*(?:([ap])\.?m\.?)?")
 _CASED = {name.lower(): name for name in (*get_args(Proficiency), *get_args(FirstLanguage))}
 
 
@@ -189,7 +188,7 @@ def _occurrences(entry: _Entry, today: datetime.date, window: tuple[str, ...]) -
         raise ValueError(f"days must be from 1 to {MAX_EVENT_DAYS}, not {entry.days}")
     if (entry.time is None) != (entry.end_time is None):
         raise ValueError("give both time and end_time, or neither for whole days")
-    time, end_time = (None, None) if entry.time is None else (_clock(entry.time), _clock(entry.end_time))
+    time, end_time = (None, None) if entry.time is None else (time_of(str(entry.time)), time_of(str(entry.end_time)))
     if time and end_time and entry.days == 1 and end_time <= time:
         raise ValueError(f"it ends at {end_time}, not after {time}; add days = 2 if it runs past midnight")
     length = datetime.timedelta(entry.days - 1)
@@ -198,7 +197,7 @@ def _occurrences(entry: _Entry, today: datetime.date, window: tuple[str, ...]) -
         reach = days(datetime.date.fromisoformat(window[0]) - length, len(window) + length.days)
         starts = [day for day in map(datetime.date.fromisoformat, reach) if day.weekday() in weekdays]
     else:
-        starts = [_date(entry.date) if entry.day is None else today + datetime.timedelta(entry.day)]
+        starts = [date_of(str(entry.date)) if entry.day is None else today + datetime.timedelta(entry.day)]
     return [
         Event(_identifier(entry.event), str(start), time, end_time, str(start + length) if length else None)
         for start in starts
@@ -210,21 +209,3 @@ def _weekday(name: str) -> int:
         if len(name) >= 3 and f"{weekday}s".startswith(name.lower().strip(" .")):
             return number
     raise ValueError(f"{name!r} is not a day of the week")
-
-
-def _date(value: object) -> datetime.date:
-    text = str(value).strip()
-    for layout in ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"):
-        try:
-            return datetime.datetime.strptime(text, layout).date()
-        except ValueError:
-            continue
-    raise ValueError(f"cannot be sure which day {text!r} is; write it as YYYY-MM-DD")
-
-
-def _clock(value: object) -> str:
-    if found := CLOCK.fullmatch(str(value).strip().lower()):
-        hour, minute, half = int(found[1]), int(found[2] or 0), found[3]
-        if minute < 60 and (1 <= hour <= 12 if half else hour * 60 + minute <= 24 * 60):
-            return clock((hour % 12 + 12 * (half == "p") if half else hour) * 60 + minute)
-    raise ValueError(f"{str(value)!r} is not a time of day; write it as HH:MM")

@@ -2,17 +2,13 @@
 
 import datetime
 
+from personas.dates import date_of
 from personas.files import InputError
-
-YEARS = range(1900, 2200)
 
 
 def day_of(today: datetime.date | str | None, zone: datetime.tzinfo | None = None) -> datetime.date:
     """The date given or, for None, the present one."""
     try:
-        day = datetime.datetime.now(zone).date() if today is None else datetime.date.fromisoformat(str(today)[:10])
+        return datetime.datetime.now(zone).date() if today is None else date_of(str(today))
     except ValueError as error:
-        raise InputError(f"today: {today!r} is not a date; write it as YYYY-MM-DD") from error
-    if day.year not in YEARS or (isinstance(today, str) and len(today.strip()) > 10):
-        raise InputError(f"today: {today!r} is not a date from {YEARS[0]} to {YEARS[-1]}; write it as YYYY-MM-DD")
-    return day
+        raise InputError(f"today: {error}") from error

@@ -1,21 +1,22 @@
 """Reading and writing a log: a corpus folder, a `.jsonl` or a `.jsonl.gz`."""
 
-import datetime
 import gzip
 import logging
 import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, cast
 
 import msgspec
 
-from dialogue_manager.acts import CLUSTER_OF
-from dialogue_manager.log import SYSTEM, USER, Dialogue, Turn
+from dialogue_manager.log import Dialogue, Turn
+from personas.faults import shown
 from personas.files import InputError, checked, replacing
+from simulator.corpus.tidying import Fields as Fields
+from simulator.corpus.tidying import is_scheduling_act, respelt_acts, tidied
 
 FORMAT_VERSION = 1
 DESCRIPTION = "corpus.json"
@@ -23,24 +24,11 @@ SHARDS = "dialogues-*.jsonl*"
 MAX_LINE_CHARACTERS = 50_000_000
 MAX_TEXT_CHARACTERS = 20_000
 MAX_HYPOTHESES = 1_000
-
-Fields = dict[str, Any]
-
-# The scheduling slots: the pattern of each one's values, and how to say it.
-_DATE = r"(19|2\d)\d\d-\d\d-\d\d", 'a date such as "2027-03-05"'
-_TIME = r"([01]\d|2[0-3]):[0-5]\d|24:00", 'a 24-hour time such as "15:00"'
-_SLOTS = {
-    "date": _DATE,
-    "end_date": _DATE,
-    "time": _TIME,
-    "end_time": _TIME,
-    "part": ("morning|afternoon|evening", "morning, afternoon or evening"),
-    "stance": ("like|dislike", "like or dislike"),
-} | dict.fromkeys(("activity", "place", "event", "topic", "name"), (".+", "a word in quotes"))
+CONTEXT = 20  # bytes quoted on either side of where a line stops being JSON
 
 
 class Line(msgspec.Struct, frozen=True):
-    """A dialogue, with its line's fields as they stand (unknown ones too), and its place for error messages."""
+    """A dialogue, with its line's fields (unknown ones as they stand), and its place for error messages."""
 
     dialogue: Dialogue
     fields: Fields
@@ -72,18 +60,23 @@ class Log:
         return (line.dialogue for line in self.lines())
 
     def lines(self) -> Iterator[Line]:
-        for path in self.files:
-            for fields, place in json_lines(path):
-                dialogue = _dialogue(fields, place)
-                if (fault := _slot_fault(dialogue)) and self._is_scheduling:
-                    raise InputError(f"{place}: {fault}")
-                yield Line(dialogue, fields, place)
+        for line in self._tidied():
+            try:
+                acts = list(respelt_acts(line.dialogue))
+            except ValueError as error:
+                if self._is_scheduling:
+                    raise InputError(f"{line.place}: {error}") from error
+                acts = []
+            yield _with_acts(line, acts) if acts and self._is_scheduling else line
+
+    def _tidied(self) -> Iterator[Line]:
+        return (_line(fields, place) for path in self.files for fields, place in json_lines(path))
 
     @cached_property
     def _is_scheduling(self) -> bool:
         """Whether every act is Duologue's own. Other domains use `date` and `time` as they please."""
-        dialogues = (_dialogue(*line) for path in self.files for line in json_lines(path))
-        return all(act.act in CLUSTER_OF for each in dialogues for turn in each.turns for act in turn.acts or ())
+        turns = (turn for line in self._tidied() for turn in line.dialogue.turns)
+        return all(is_scheduling_act(act) for turn in turns for act in turn.acts or ())
 
     def setting(self, name: str) -> Any:
         """One of the settings that our corpus was made with, or None."""
@@ -109,21 +102,13 @@ def read_description(folder: Path) -> Fields | None:
 
 def json_lines(path: Path) -> Iterator[tuple[Fields, str]]:
     """Each object of a JSON Lines file, gzipped or not, with its place. Blank lines are passed over."""
-    decoder, number = msgspec.json.Decoder(Fields), 0
+    number = 0
     try:
         with _opened(path) as file:
             while text := file.readline(MAX_LINE_CHARACTERS + 1):
                 number += 1
-                if len(text) > MAX_LINE_CHARACTERS:
-                    raise InputError(f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters")
                 if not text.isspace():
-                    yield decoder.decode(text), f"{path}, line {number}"
-    except msgspec.DecodeError as error:
-        raise InputError(f"{path}, line {number}: {error}; each line must be one JSON object, in full") from error
-    except RecursionError as error:
-        raise InputError(f"{path}, line {number}: values are nested too deeply") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: is not UTF-8; save the file as UTF-8") from error
+                    yield _object(text, place := f"{path}, line {number}"), place
     except (EOFError, zlib.error, gzip.BadGzipFile) as error:
         raise InputError(f"{path}, line {number + 1}: the gzip file is cut off or damaged") from error
     except OSError as error:
@@ -142,52 +127,64 @@ def replacing_log(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _opened(path: Path) -> IO[str]:
+    """Bytes that are not UTF-8 are let through, so that the line that has them can be named."""
     if path.suffix.lower() == ".gz":
-        return gzip.open(path, "rt", encoding="utf-8-sig")
-    return path.open(encoding="utf-8-sig")
+        return gzip.open(path, "rt", encoding="utf-8-sig", errors="surrogateescape")
+    return path.open(encoding="utf-8-sig", errors="surrogateescape")
+
+
+def _object(text: str, place: str) -> Fields:
+    if len(text) > MAX_LINE_CHARACTERS:
+        raise InputError(f"{place}: over the limit of {MAX_LINE_CHARACTERS:,} characters")
+    try:
+        value = msgspec.json.decode(text)
+    except UnicodeError as error:
+        raise InputError(f"{place}: is not UTF-8; save the file as UTF-8") from error
+    except RecursionError as error:
+        raise InputError(f"{place}: values are nested too deeply") from error
+    except msgspec.DecodeError as error:
+        raise InputError(f"{place}: {_malformed(text, error)}; each line must be one JSON object, in full") from error
+    if not isinstance(value, dict):
+        raise InputError(f"{place}: is {shown(value)}; each line must be one JSON object")
+    return value
+
+
+def _malformed(text: str, error: msgspec.DecodeError) -> str:
+    if byte := re.search(r"\(byte (\d+)\)", str(error)):
+        near = text.encode()[max(int(byte[1]) - CONTEXT, 0) : int(byte[1]) + CONTEXT].decode(errors="ignore")
+        return f"{error}, near {shown(near.strip())}"
+    return "is cut off" if "truncated" in str(error) else str(error)
 
 
 def _in_order(path: Path) -> tuple[int, str]:
     return len(path.name), path.name
 
 
-def _dialogue(fields: Fields, place: str) -> Dialogue:
+def _line(fields: Fields, place: str) -> Line:
+    try:
+        fields = tidied(fields)
+    except ValueError as error:
+        raise InputError(f"{place}: {error}") from error
     dialogue = checked(fields, Dialogue, place)
-    for index, turn in enumerate(dialogue.turns):
+    for number, turn in enumerate(dialogue.turns, 1):
         if fault := turn_fault(turn):
-            raise InputError(f"{place}: turn {index + 1} {fault}")
-        if turn.speaker not in (SYSTEM, USER) and (name := turn.speaker.strip().lower()) in (SYSTEM, USER):
-            dialogue.turns[index] = msgspec.structs.replace(turn, speaker=name)
-    return dialogue
+            raise InputError(f"{place}: turn {number} {fault}")
+    return Line(dialogue, fields, place)
+
+
+def _with_acts(line: Line, acts: list[tuple[int, int, Fields]]) -> Line:
+    for turn, index, act in acts:
+        line.fields["turns"][turn]["acts"][index] |= act
+    return Line(checked(line.fields, Dialogue, line.place), line.fields, line.place)
 
 
 def turn_fault(turn: Turn) -> str | None:
     """Why a log cannot hold this turn, if it cannot."""
     if turn.text is None and turn.nbest is None and turn.audio is None:
         return "has none of text, nbest and audio"
-    if len(turn.nbest or ()) > MAX_HYPOTHESES:
-        return f"has more than the limit of {MAX_HYPOTHESES:,} hypotheses"
-    if max([len(turn.text or ""), *[len(entry.text) for entry in turn.nbest or ()]]) > MAX_TEXT_CHARACTERS:
-        return f"is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters"
-    return None
-
-
-def _slot_fault(dialogue: Dialogue) -> str | None:
-    """The first value that a scheduling act cannot have."""
-    for number, turn in enumerate(dialogue.turns, 1):
-        for act in turn.acts or ():
-            for slot, value in act.slots.items():
-                if slot in _SLOTS and not (isinstance(value, str) and _fits(slot, value)):
-                    shown = msgspec.json.encode(value).decode()[:40]
-                    return f"turn {number} has {act.act!r} with the {slot} {shown}, which must be {_SLOTS[slot][1]}"
-    return None
-
-
-@lru_cache(10_000)
-def _fits(slot: str, value: str) -> bool:
-    if _SLOTS[slot] is _DATE:
-        try:
-            datetime.date.fromisoformat(value)
-        except ValueError:
-            return False
-    return re.fullmatch(_SLOTS[slot][0], value, re.ASCII) is not None
+    longest = len(turn.text or "")
+    if turn.nbest:
+        if len(turn.nbest) > MAX_HYPOTHESES:
+            return f"has more than the limit of {MAX_HYPOTHESES:,} hypotheses"
+        longest = max(longest, *[len(entry.text) for entry in turn.nbest])
+    return f"is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters" if longest > MAX_TEXT_CHARACTERS else None

@@ -15,6 +15,7 @@ from simulator.corpus.settings import Settings, Split
 from simulator.corpus.shards import Counts, Job, game_for
 from simulator.corpus.store import Store, claimed
 from simulator.corpus.workers import Played, default_workers, play_locally
+from simulator.days import day_of
 
 MAX_DIALOGUES = 10**9
 ALL = "all"  # as a split: a folder of train, dev and test corpora
@@ -85,6 +86,8 @@ def planned(n: int, output: str | Path, workers: int | None, options: dict[str, 
     if workers is not None and workers < 1:
         raise InputError(f"workers must be at least 1, not {workers}")
     options = {name: str(value) if isinstance(value, Path) else value for name, value in options.items()}
+    if options.get("today") is not None:
+        options["today"] = day_of(options["today"])
     folder, splits = Path(output), get_args(Split)
     if options.get("split") != ALL:
         return [(folder, Job.of(checked(options, Settings, "settings")), n)]

@@ -54,11 +54,11 @@ GOOD = {"audio_filepath": "a.flac", "text": "no", "speaker": "a"}
 @pytest.mark.parametrize(
     ("lines", "options", "message"),
     [
-        ([GOOD, {"audio_filepath": "a.flac"}], {}, "line 3: Object missing required field `text`"),
+        ([GOOD, {"audio_filepath": "a.flac"}], {}, "line 3: text is missing"),
         ([GOOD, GOOD | {"audio_filepath": "b.flac", "speaker": "b"}], {}, r"line 3: .*b\.flac: No such file"),
         ([GOOD], {}, "no clip is left to train on"),
         ([{"id": 1, "turns": [{"speaker": "user", "text": "No."}]}], {}, "nothing with both audio and text"),
-        ([GOOD], {"method": "map"}, "Invalid enum value 'map'"),
+        ([GOOD], {"method": "map"}, "method must be one of .*, not 'map'"),
         ([GOOD], {"minutes": float("nan")}, "minutes"),
     ],
 )

@@ -9,8 +9,8 @@ import msgspec
 from dialogue_manager.acts import Act, Slots
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.cues import Reader, Sentence, cues_of
-from dialogue_manager.language.grammar import THEN
 from dialogue_manager.language.pack import Pack
+from dialogue_manager.language.patterns import THEN
 from dialogue_manager.log import Dialogue
 from simulator.corpus.exporting.states import is_scheduling
 from simulator.corpus.exporting.time_spans import TimeDivider

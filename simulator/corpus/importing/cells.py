@@ -1,21 +1,19 @@
 """Numbers, dates, lists and acts as people write them in a cell. A ValueError says what is wrong with one."""
 
-import datetime
 import math
 import re
 import unicodedata
-from functools import lru_cache
 from typing import Any
 
 import msgspec
-from dateutil import parser as dates
 
 from dialogue_manager.acts import CLUSTER_OF
+from personas.dates import AmbiguousDate, DateOrder, date_of
+from personas.faults import shown
 from simulator.corpus.logs import MAX_TEXT_CHARACTERS, Fields
 
 MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))  # in a column of numbers, dates or lists
 FLAGS = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(("0", "false", "no", "n"), False)
-MAX_DATE_CHARACTERS = 60
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
 _CALL = re.compile(r"([\w-]++)(?:\s*+\(((?:\s*+\w[^()]*+)?)\))?[\s,;|&+]*+")
@@ -42,7 +40,7 @@ def number(value: object, decimal: str | None) -> float:
     except ValueError:
         result = math.nan
     if not math.isfinite(result):
-        raise ValueError(f"{_shown(value)} is not a finite number")
+        raise ValueError(f"{shown(value)} is not a finite number")
     return result
 
 
@@ -55,33 +53,22 @@ def seconds(value: object, decimal: str | None) -> float:
 
 def flag(value: object) -> bool:
     if (result := FLAGS.get(str(value).lower())) is None:
-        raise ValueError(f"{_shown(value)} is neither true nor false")
+        raise ValueError(f"{shown(value)} is neither true nor false")
     return result
 
 
-@lru_cache(1_000)
-def date(text: str, order: str | None) -> str:
-    """The ISO form of a whole date. Where day and month could be swapped, `order` must say which is first."""
-    orders = [False] if re.match(r"\d{4}", text) else [order == "dmy"] if order else [False, True]
-    defaults = datetime.datetime(2000, 1, 1), datetime.datetime(2004, 3, 2)  # they differ if a part is left out
+def date(value: object, order: DateOrder | None) -> str:
     try:
-        if len(text) > MAX_DATE_CHARACTERS or (text.isdecimal() and len(text) != len("20270301")):
-            raise ValueError
-        found = [[dates.parse(text, default=d, dayfirst=f, ignoretz=True).date() for d in defaults] for f in orders]
-    except (ValueError, ArithmeticError):
-        raise ValueError(f"{_shown(text)} is not a date; write it as YYYY-MM-DD") from None
-    if found[0][0] != found[0][1]:
-        raise ValueError(f"{text!r} lacks its year, month or day; write it as YYYY-MM-DD")
-    if found[0] != found[-1]:
-        raise ValueError(f"{text!r} may be {found[0][0]} or {found[1][0]}; pass --date-order mdy or --date-order dmy")
-    return str(found[0][0])
+        return date_of(str(value), order).isoformat()
+    except AmbiguousDate as error:
+        raise ValueError(f"{error}, or pass --date-order mdy or --date-order dmy") from None
 
 
 def json_value(text: str) -> Any:
     try:
         return msgspec.json.decode(text)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"{_shown(text)} is not JSON ({error})") from None
+        raise ValueError(f"{shown(text)} is not JSON ({error})") from None
 
 
 def items(value: object, separators: str = "|") -> list[Any]:
@@ -106,7 +93,7 @@ def acts(value: object) -> list[Any]:
         if whole and ("(" in value or all(call[1] in CLUSTER_OF for call in calls)):
             return [_act(call[1], call[2] or "") for call in calls]
         if "=" in value:
-            raise ValueError(f"{_shown(value)} is not written as act(slot=value, slot=value)")
+            raise ValueError(f"{shown(value)} is not written as act(slot=value, slot=value)")
     return [{"act": item} if isinstance(item, str) else item for item in items(value, ";,|") if item != ""]
 
 
@@ -126,8 +113,3 @@ def _python_list(text: str) -> Any:
     if re.fullmatch(rf"\[(?:(?:{quoted}),?\s*+)*\]", text):
         return [single or double for single, double in re.findall(quoted, text)]
     return json_value(text)
-
-
-def _shown(value: object) -> str:
-    text = str(value)
-    return repr(text if len(text) <= 60 else f"{text[:57]}...")

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from personas.files import InputError
+from simulator.corpus.tidying import folded
 
 # Our name for each column, and others it goes by. Of two that a file has, the earlier is taken.
 ALIASES = {
@@ -26,11 +27,6 @@ ALIASES = {
 EVIDENCE = frozenset(("text", "nbest", "hypothesis", "hypothesis1", "audio"))  # a turn needs one of them
 
 _NUMBERED = re.compile(r"(?:(hypothesis|hyp|nbest|asr)|(score|cost))(\d{1,4})")
-
-
-def folded(name: str) -> str:
-    """A name without case, spaces or punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 _ROLES = {

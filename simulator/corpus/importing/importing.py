@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -19,6 +18,7 @@ from simulator.corpus.importing.columns import check_roles
 from simulator.corpus.importing.scores import Scores
 from simulator.corpus.importing.source import Options, Read, Reader, Source, opened
 from simulator.corpus.logs import Fields, replacing_log, turn_fault
+from simulator.corpus.tidying import folded_speaker
 
 READERS: dict[str, Reader] = {
     "dstc2": dstc2.read,
@@ -112,7 +112,7 @@ class _Turns:
         root = source.options.audio_root
         self._clips = Clips(source.path.parent, Path(root) if root else None)
         self._way_back = os.path.relpath(source.path.parent.resolve(), self._home)
-        self._system = _folded(source.options.system or SYSTEM)
+        self._system = folded_speaker(source.options.system or SYSTEM)
         self.scores, self.speakers, self.lists = Scores(source.options.costs), Counter[str](), 0
 
     def finished(self, read: Read) -> Read:
@@ -142,7 +142,7 @@ class _Turns:
         self._source.notes.extend(self._notes())
 
     def _notes(self) -> Iterator[str]:
-        if self._system not in map(_folded, self.speakers):
+        if self._system not in map(folded_speaker, self.speakers):
             names = ", ".join(repr(name) for name, _ in self.speakers.most_common(SPEAKERS_NAMED))
             if self._options.system:
                 raise InputError(f"{self._source.path}: no speaker is named {self._options.system!r}, only {names}")
@@ -154,7 +154,7 @@ class _Turns:
             yield f"{self._clips.count:,} clips were cut out of longer recordings, into {self._cut}."
 
     def _speaker(self, name: str, place: str) -> str:
-        key = _folded(name)
+        key = folded_speaker(name)
         if key == SYSTEM != self._system:
             raise InputError(f"{place}: {name!r} speaks here, so --system cannot name {self._options.system!r} as well")
         return SYSTEM if key == self._system else USER if key == USER else name
@@ -177,8 +177,3 @@ class _Turns:
         turn["audio"] = (
             f"{self._cut.name}/{self._clips.take(name, place, 'flac', start, length).save(self._staged).path}"
         )
-
-
-def _folded(speaker: str) -> str:
-    """A name as it is compared: "Agent:" and "agent" are one."""
-    return unicodedata.normalize("NFKC", speaker).strip(" \t.:").casefold()

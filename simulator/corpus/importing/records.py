@@ -114,7 +114,7 @@ class Layout:
         return cells.number(value, self._decimal)
 
     def _date(self, value: object) -> str:
-        return cells.date(str(value), self._options.date_order)
+        return cells.date(value, self._options.date_order)
 
 
 class _Row:

@@ -8,6 +8,7 @@ from typing import Any, Literal, TextIO
 
 import msgspec
 
+from personas.dates import DateOrder
 from personas.files import InputError
 from simulator.corpus.logs import Fields
 
@@ -21,7 +22,7 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     system: str | None = None  # the speaker who is the listener
     costs: bool = False  # lower scores are better
     language: str | None = None  # of dialogues that name none
-    date_order: Literal["dmy", "mdy"] | None = None
+    date_order: DateOrder | None = None
     decimal: Literal[".", ","] | None = None
     quotes: bool = True  # quotation marks enclose cells
     audio: bool = True  # clips are kept

@@ -9,11 +9,12 @@ import msgspec
 
 from personas.files import InputError
 from simulator.corpus.guards import restored
-from simulator.corpus.importing.columns import EVIDENCE, folded, roles
+from simulator.corpus.importing.columns import EVIDENCE, roles
 from simulator.corpus.importing.grouping import dialogues
 from simulator.corpus.importing.records import Layout, Record
 from simulator.corpus.importing.source import Read, Source, opened
 from simulator.corpus.logs import MAX_LINE_CHARACTERS
+from simulator.corpus.tidying import folded
 
 SEPARATORS = ",;\t|"
 HEADER_LINES, HEADER_CHARACTERS = 50, 100_000  # where the header is looked for, and how long it may be

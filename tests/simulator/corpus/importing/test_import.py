@@ -93,7 +93,7 @@ def test_probabilities_become_logarithms_and_odd_labels_stay(imported):
     ("text", "options", "message"),
     [
         (TABLE.replace("2027-03-14", "01/02/2027"), {}, "line 2, today: .*--date-order"),
-        (TABLE.replace("2027-03-14", "March 2027"), {}, "line 2, today: .*lacks"),
+        (TABLE.replace("2027-03-14", "March 2027"), {}, "line 2, today: .*a year, a month and a day"),
         (TABLE.replace("2027-03-14", "46460"), {}, "line 2, today: .*not a date"),
         (TABLE.replace("-1.5", '"-1,500"'), {}, "line 3, score1: .*--decimal"),
         (TABLE.replace("-1.5", "inf"), {}, "line 3, score1: .*finite"),
