@@ -8,7 +8,6 @@ from random import Random
 from dialogue_manager.focus import Focus
 from dialogue_manager.interpreter.interpreter import Interpreter, Translation
 from dialogue_manager.language.pack import Pack, load_pack
-from dialogue_manager.language.parser import Parser
 from personas.files import InputError, replacing
 from simulator.days import day_of
 
@@ -33,8 +32,7 @@ def translate(
     packs = load_pack(source), load_pack(target)
     interpreter, focus = _interpreter(*packs), Focus(day_of(today))
     if after:
-        readings = [Parser(pack).parse(after, focus)[0] for pack in reversed(packs)]
-        focus = focus.after(min(readings, key=lambda reading: reading.combined).acts)
+        focus = interpreter.after(after, focus)
     texts = _heard(turn, packs[0].language, whisper) if isinstance(turn, Path) else [turn]
     translations = [interpreter.translate(text, focus, Random(0)) for text in texts]
     best = next((one for one in translations if one.acts and not one.left_out), translations[0])

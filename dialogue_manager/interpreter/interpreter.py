@@ -29,8 +29,13 @@ class Interpreter:
     """Translates one way. Its parser has no classifier, whose acts would be guesses."""
 
     def __init__(self, source: Pack, target: Pack) -> None:
-        self.parser, self._unread = Parser(source), Unread(source)
-        self._generator, self._checker = Generator(target), Parser(target)
+        self.parser, self._checker = Parser(source), Parser(target)
+        self._unread, self._generator = Unread(self.parser), Generator(target)
+
+    def after(self, text: str, focus: Focus) -> Focus:
+        """The focus once a turn has been spoken, in whichever of the two languages reads it better."""
+        readings = [parser.parse(text, focus)[0] for parser in (self._checker, self.parser)]
+        return focus.after(min(readings, key=lambda reading: reading.combined).acts)
 
     def translate(self, text: str, focus: Focus, rng: Random, likely: Sequence[Act] = ()) -> Translation:
         """Where words could perform several acts, one that a listener found `likely` is taken before the parser's."""

@@ -7,11 +7,11 @@ import msgspec
 
 from dialogue_manager.acts import Act
 from dialogue_manager.focus import Focus
-from dialogue_manager.language.cues import Reader, cues_of
-from dialogue_manager.language.grammar import THEN, UNKNOWN
-from dialogue_manager.language.pack import Pack
-from dialogue_manager.language.phrases import folded, words_of
-from dialogue_manager.language.wordings import PLACEHOLDER, WHEN_SLOTS, expand
+from dialogue_manager.language.cues import cues_of
+from dialogue_manager.language.parser import Parser
+from dialogue_manager.language.patterns import THEN, UNKNOWN
+from dialogue_manager.language.phrases import folded, keys_of, vocabulary_of
+from dialogue_manager.language.wordings import PLACEHOLDER, WHEN_SLOTS
 from personas.files import checked, read_toml
 
 CONTENT = ("OTHER", "MEET", "EVENT")  # classes of cues that name what no slot holds: my brother, lunch, a wedding
@@ -25,14 +25,13 @@ class _File(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Unread:
     """A word is accounted for if it gave a slot, is a cue of the grammar, or is in one of the pack's own sentences."""
 
-    def __init__(self, pack: Pack) -> None:
+    def __init__(self, parser: Parser) -> None:
+        pack, self._grammar, self._reader = parser.pack, parser.grammar, parser.reader
         self._times = pack.times
-        self._grammar = pack.grammar()
-        self._reader = Reader(pack, self._grammar)
         variants: dict[str, list[str]] = defaultdict(list)
         for wording in pack.wordings:
             variants[wording.act] += wording.variants
-        self._plain = {_row(text) for texts in variants.values() for text in texts if "{" not in text}
+        self._plain = {keys_of(text) for texts in variants.values() for text in texts if "{" not in text}
         self._of_act = {act: _keys(texts) for act, texts in variants.items()}
         self._of_value = {
             value: _keys([*forms.values()]) for entries in pack.forms.values() for value, forms in entries.items()
@@ -40,9 +39,8 @@ class Unread:
         self._familiar = set().union(*[words for act, words in self._of_act.items() if act != "garbage"])
         files = [checked(read_toml(path), _File, path) for path in pack.files("interpreter.toml")]
         self._untranslatable = _keys([word for file in files for word in file.untranslatable])
-        tables = [read_toml(path).get("cues", {}) for path in pack.files("grammar.toml")]
-        content = [text for cues in tables for name in CONTENT for text in cues.get(name, ())]
-        self._content = _keys([phrase for text in content for phrase in expand(text, pack.language)])
+        content = {self._grammar.letters[name] for name in CONTENT}
+        self._content = _keys([phrase for phrase, classes in self._grammar.phrases if classes in content])
 
     def words(self, text: str, act: Act, turn: Sequence[Act], focus: Focus) -> list[str] | None:
         """What is unread in a segment that performs `act` in `turn`. None if the act itself cannot be trusted."""
@@ -52,7 +50,7 @@ class Unread:
         own = self._of_act[act.act].union(*[self._of_value.get(value, ()) for value in act.slots.values()])
         cues = cues_of(sentence, whens, focus.today.isoformat())
         classes = self._grammar.main_clause("".join([cue.senses[0].classes for cue in cues]))
-        if not act.slots and self._grammar.meaning(classes).weak and _row(text) not in self._plain:
+        if not act.slots and self._grammar.meaning(classes).weak and keys_of(text) not in self._plain:
             return None  # a rule of last resort, such as the one that takes "thanks" for a goodbye
         unread: list[str] = []
         for cue in cues:
@@ -75,10 +73,5 @@ class Unread:
         return None if len(unread) > max(1, TOO_MANY * sentence.marks.count("")) else unread
 
 
-def _row(text: str) -> tuple[str, ...]:
-    return tuple(map(folded, words_of(text)))
-
-
 def _keys(texts: Sequence[str]) -> set[str]:
-    words = set(PLACEHOLDER.sub(" ", " ".join(texts)).split())
-    return set(_row(" ".join(words)))
+    return set(map(folded, vocabulary_of([PLACEHOLDER.sub(" ", " ".join(texts))])))

@@ -5,15 +5,16 @@ from functools import lru_cache
 
 import msgspec
 
-from dialogue_manager.language import grammar
+from dialogue_manager.language import patterns
+from dialogue_manager.language.grammar import Grammar
 from dialogue_manager.language.pack import Pack
-from dialogue_manager.language.phrases import Phrases, Speller, words_of
+from dialogue_manager.language.phrases import Phrases, Speller, vocabulary_of
 from dialogue_manager.language.repairing import Repairer
 from dialogue_manager.language.times import When
 from dialogue_manager.language.tokens import PUNCTUATION, spans, tokenize
 
-_MARK = dict.fromkeys(PUNCTUATION, grammar.COMMA) | dict.fromkeys(".!;", grammar.STOP) | {"?": grammar.QUESTION}
-_CLASS_OF = {"activity": grammar.ACTIVITY, "place": grammar.PLACE, "event": grammar.EVENT, "name": grammar.NAME}
+_MARK = dict.fromkeys(PUNCTUATION, patterns.COMMA) | dict.fromkeys(".!;", patterns.STOP) | {"?": patterns.QUESTION}
+_CLASS_OF = {"activity": patterns.ACTIVITY, "place": patterns.PLACE, "event": patterns.EVENT, "name": patterns.NAME}
 
 
 class Sense(msgspec.Struct, frozen=True, gc=False):
@@ -50,30 +51,33 @@ class Sentence(msgspec.Struct, frozen=True, gc=False):
     phrases: list[Cue]
 
 
-_UNKNOWN = (Sense(grammar.UNKNOWN),)
+_UNKNOWN = (Sense(patterns.UNKNOWN),)
 _SKIPPED = (Sense(""),)
-_SENSES = {kind: (Sense(kind),) for kind in grammar.MARKS + grammar.DAY + grammar.HOUR + grammar.MOMENT + grammar.THEN}
-_SENSES |= {grammar.PAST + kind: (Sense(grammar.PAST + kind),) for kind in grammar.DAY + grammar.MOMENT}
+_SENSES = {
+    kind: (Sense(kind),) for kind in patterns.MARKS + patterns.DAY + patterns.HOUR + patterns.MOMENT + patterns.THEN
+}
+_SENSES |= {patterns.PAST + kind: (Sense(patterns.PAST + kind),) for kind in patterns.DAY + patterns.MOMENT}
 
 
 class Reader:
     """Finds the cues of a pack in texts."""
 
-    def __init__(self, pack: Pack, rules: grammar.Grammar) -> None:
+    def __init__(self, pack: Pack, rules: Grammar) -> None:
         values = [
             (phrase, Sense(_CLASS_OF[slot], slot, value))
             for slot, entries in pack.keywords.items()
             for value, phrases in entries.items()
             for phrase in phrases
         ]
-        names = [(name, Sense(grammar.NAME, "name", name)) for name in pack.world.names]
-        cues = [(phrase, Sense(classes)) for phrase, classes in rules.phrases]
-        doubtful = [cue for cue in cues if cue[1].classes == grammar.UNKNOWN]
-        self._phrases = Phrases([*doubtful, *values, *cues, *names])
-        texts = [variant for wording in pack.wordings for variant in wording.variants]
+        names = [(name, Sense(patterns.NAME, "name", name)) for name in pack.world.names]
+        senses = {classes: Sense(classes) for _, classes in rules.phrases}
+        cues = [(phrase, senses[classes]) for phrase, classes in rules.phrases]
+        doubtful = [cue for cue in cues if cue[1].classes == patterns.UNKNOWN]
+        entries = [*doubtful, *values, *cues, *names]
+        self._phrases = Phrases(entries)
+        texts = [phrase for phrase, _ in entries] + [text for wording in pack.wordings for text in wording.variants]
         texts += [text for entries in pack.forms.values() for forms in entries.values() for text in forms.values()]
-        spoken = words_of(" ".join({word for text in texts for word in text.split()}))
-        self._mend = Speller({*self._phrases.vocabulary, *rules.spelled, *spoken}, rules.slips).mend
+        self._mend = Speller({*rules.spelled, *vocabulary_of(texts)}, rules.slips).mend
         self._endings = rules.endings
         self._kept = Repairer(pack, rules).kept
         self.sentence = lru_cache(10_000)(self._sentence)
@@ -82,7 +86,7 @@ class Reader:
         typed, places = tokenize(text), spans(text)
         if len(kept := self._kept(typed)) < len(typed):
             typed, places = [typed[index] for index in kept], [places[index] for index in kept]
-        mended = [self._mend(token) for token in typed]
+        mended = list(map(self._mend, typed))
         tokens, keys = [word for word, _ in mended], [key for _, key in mended]
         marks = [_MARK.get(token, "") for token in typed]
         phrases = []
@@ -118,7 +122,7 @@ def cues_of(sentence: Sentence, whens: Sequence[When], today: str) -> list[Cue]:
             coming += 1
         if coming < len(whens) and (when := whens[coming]).start <= position:
             if _refers(sentence, position, when):
-                cue = Cue(position, when.end, _SENSES[grammar.THEN], when)
+                cue = Cue(position, when.end, _SENSES[patterns.THEN], when)
             elif cue.end < when.end or cue.end == position + 1:
                 cue = Cue(position, when.end, _SENSES[_class_of(when, today)], when)
         cues.append(cue)
@@ -129,7 +133,7 @@ def cues_of(sentence: Sentence, whens: Sequence[When], today: str) -> list[Cue]:
 def _refers(sentence: Sentence, position: int, when: When) -> bool:
     """Whether a time expression is only a reference to the day under discussion, such as "on that day"."""
     return when.readings[0].keys() == {"date"} and any(
-        phrase.end == when.end and phrase.senses[0].classes == grammar.THEN
+        phrase.end == when.end and phrase.senses[0].classes == patterns.THEN
         for phrase in sentence.phrases[position : when.end]
     )
 
@@ -137,6 +141,6 @@ def _refers(sentence: Sentence, position: int, when: When) -> bool:
 def _class_of(when: When, today: str) -> str:
     slots = when.readings[0]
     if "date" not in slots:
-        return grammar.CLOCK if "time" in slots else grammar.PART
-    kind = grammar.MOMENT if "time" in slots else grammar.DAY
-    return grammar.PAST + kind if slots["date"] < today else kind
+        return patterns.CLOCK if "time" in slots else patterns.PART
+    kind = patterns.MOMENT if "time" in slots else patterns.DAY
+    return patterns.PAST + kind if slots["date"] < today else kind

@@ -1,7 +1,4 @@
-"""The cue grammar: patterns over classes of words, which part a turn into clauses and say what each may do.
-
-Each class is one character, so a sentence is a short string and a pattern is a regular expression over it.
-"""
+"""The cue grammar: patterns over classes of words, which part a turn into clauses and say what each may do."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,21 +10,23 @@ from typing import cast
 import msgspec
 
 from dialogue_manager.acts import ACTS, SentenceType, Slots
-from dialogue_manager.language.wordings import TOPICS, expand
+from dialogue_manager.language import patterns
+from dialogue_manager.language.patterns import COMMA, MARKS, MAX_CLAUSE, QUESTION, STOP, Notation, Pattern
+from dialogue_manager.language.templates import expand
+from dialogue_manager.language.wordings import TOPICS
 from personas.files import InputError, checked, read_toml
 
-# The classes that the parser itself assigns.
-DAY, CLOCK, PART, MOMENT, THEN, ACTIVITY, PLACE, EVENT, NAME, UNKNOWN, QUESTION, COMMA, STOP = "dhrmtapenxqcs"
-PAST = "y"  # it stands before a day gone by; a pack's past tenses have it too
-HOUR = CLOCK + PART
-BUILT_IN = {"DAY": DAY, "CLOCK": CLOCK, "PART": PART, "HOUR": HOUR, "MOMENT": MOMENT, "THEN": THEN, "X": UNKNOWN}
-BUILT_IN |= {"ACTIVITY": ACTIVITY, "PLACE": PLACE, "EVENT": EVENT, "NAME": NAME}
-BUILT_IN |= {"Q": QUESTION, "COMMA": COMMA, "STOP": STOP, "PAST": PAST}
-MARKS = QUESTION + COMMA + STOP
-MAX_CLAUSE = 30  # cues; a longer clause is cut, which bounds the time that patterns take
-
-_TERM = re.compile(r"(!?)([A-Z_|]+|\.)([?*+]?)")
-_CLASHES = (DAY + MOMENT, CLOCK + MOMENT, PART, ACTIVITY, PLACE)
+_PUNCTUATION = re.compile(f"[{MARKS}]+")
+_CLASHES = [  # two of a kind do not fit in one clause
+    frozenset(kind)
+    for kind in (
+        (patterns.DAY, patterns.MOMENT),
+        (patterns.CLOCK, patterns.MOMENT),
+        patterns.PART,
+        patterns.ACTIVITY,
+        patterns.PLACE,
+    )
+]
 
 
 class _Rule(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -65,7 +64,7 @@ class Meaning(msgspec.Struct, frozen=True):
     tense: str | None
 
 
-class Clause(msgspec.Struct, frozen=True):
+class Clause(msgspec.Struct, frozen=True, gc=False):
     """`kept` are the positions, in the sentence's cues, that rewriting left. `cues` is what the rules see."""
 
     start: int
@@ -78,26 +77,23 @@ class Grammar:
 
     def __init__(self, paths: Iterable[Path]) -> None:
         files = [(path, checked(read_toml(path), _File, path)) for path in paths]
-        self._letters = dict(BUILT_IN)
-        self._features: dict[str, re.Pattern[str]] = {}
+        self._notation = notation = Notation()
+        self._features: dict[str, Pattern] = {}
         for path, file in files:
-            for name in file.classes:
-                self._letters.setdefault(name, chr(0x100 + len(self._letters)))
-            for name, members in file.sets.items():
-                self._letters[name] = self._classes(members.split("|"), path)
-            self._features |= {name: self._compile(pattern, path) for name, pattern in file.features.items()}
-        self.negation = self._letters["NOT"]
+            notation.declare(file.classes, file.sets, path)
+            self._features |= {name: notation.pattern(text, path) for name, text in file.features.items()}
+        self.letters = notation.letters
         files.reverse()
         self.phrases = [phrase for path, file in files for phrase in self._phrases(file, path)]
         self.slips = {slip: word for _, file in files for word, slips in file.slips.items() for slip in slips}
         self.spelled = [word for _, file in files for word in file.spelled]
         self.endings = [pair for _, file in files for pair in file.endings.items()]
         self._rewrites = [
-            (self._compile(pattern, path, "< >"), self._sequence(result, path))
+            (notation.pattern(text, path, "< >"), notation.sequence(result, path))
             for path, file in files
-            for pattern, result in file.rewrites
+            for text, result in file.rewrites
         ]
-        self._breaks = [self._compile(pattern, path, "/") for path, file in files for pattern in file.breaks]
+        self._breaks = [notation.pattern(text, path, "/") for path, file in files for text in file.breaks]
         self._rules = [self._rule(rule, path) for path, file in files for rule in file.rules]
         self.clauses = lru_cache(20_000)(self._clauses)
         self.meaning = lru_cache(20_000)(self._meaning)
@@ -113,14 +109,16 @@ class Grammar:
     def _clauses(self, cues: str) -> tuple[Clause, ...]:
         """A sentence's cues rewritten, parted at punctuation and breaks, and with fragments joined to their clause."""
         kept = list(range(len(cues)))
+        unmet = self._notation.unmet(cues)
         for pattern, result in self._rewrites:
-            if pattern.search(cues):
-                for match in reversed(list(pattern.finditer(cues))):
+            if not pattern.needs & unmet and pattern.regex.search(cues):
+                for match in reversed(list(pattern.regex.finditer(cues))):
                     start, end = match.span(1)
                     cues = cues[:start] + result + cues[end:]
                     kept[start:end] = kept[start : start + 1] * len(result)
-        cuts = {match.end() for pattern in self._breaks for match in pattern.finditer(cues)}
-        cuts.update(match.end() for match in re.finditer(f"[{MARKS}]+", cues))
+                unmet &= self._notation.unmet(result)
+        breaks = [_PUNCTUATION, *[pattern.regex for pattern in self._breaks if not pattern.needs & unmet]]
+        cuts = {match.end() for regex in breaks for match in regex.finditer(cues)}
         edges = [0]
         for cut in sorted(cuts | {len(cues)}):
             if cut > edges[-1] and (cut == len(cues) or cues[cut] not in MARKS):
@@ -161,71 +159,45 @@ class Grammar:
     def _takes(self, host: str, fragment: str) -> bool:
         if len(host) > MAX_CLAUSE or self._is("interjection", host):
             return False
-        return not any(set(kind) & set(host) and set(kind) & set(fragment) for kind in _CLASHES)
+        return all(kind.isdisjoint(fragment) or kind.isdisjoint(host) for kind in _CLASHES)
 
     def _is(self, feature: str, cues: str) -> bool:
-        return self._features[feature].search(cues) is not None
+        return self._features[feature].regex.search(cues) is not None
+
+    def _first(self, features: tuple[str, ...], cues: str, unmet: int) -> str | None:
+        for name in features:
+            if not self._features[name].needs & unmet and self._is(name, cues):
+                return name
+        return None
 
     def _meaning(self, cues: str) -> Meaning:
         """The acts of the first rule that matches a clause, and the clause's features."""
-        kinds = (("query-wh", "query-if", "state"), ("i", "you", "we"), ("past", "future"))
-        kind, pronoun, tense = (next((name for name in names if self._is(name, cues)), None) for names in kinds)
+        unmet = self._notation.unmet(cues)
+        kind = self._first(("query-wh", "query-if", "state"), cues, unmet)
+        pronoun = self._first(("i", "you", "we"), cues, unmet)
+        tense = self._first(("past", "future"), cues, unmet)
         if kind and not tense:
             tense = "present"
         sentence_type = cast(SentenceType, kind or "fragment")
         for pattern, acts, rule in self._rules:
-            if pattern.match(cues):
+            if not pattern.needs & unmet and pattern.regex.match(cues):
                 return Meaning(acts, rule.weak, rule.penalty, sentence_type, pronoun, tense)
         return Meaning((), True, 1.0, sentence_type, pronoun, tense)
 
     def _phrases(self, file: _File, path: Path) -> Iterator[tuple[str, str]]:
         for classes, templates in file.cues.items():
-            cues = self._sequence(classes, path)
-            yield from ((phrase, cues) for template in templates for phrase in expand(template, path) if phrase)
+            cues = self._notation.sequence(classes, path)
+            try:
+                yield from [(phrase, cues) for template in templates for phrase in expand(template) if phrase]
+            except InputError as error:
+                raise InputError(f"{path}: cues.{classes}: {error}") from error
 
-    def _rule(self, rule: _Rule, path: Path) -> tuple[re.Pattern[str], tuple[tuple[str, Slots], ...], _Rule]:
-        tests = [
-            f"(?{sign}{'' if pattern.startswith('^') else '.*?'}{self._regex(pattern, path)})"
-            for sign, patterns in (("=", rule.match), ("!", rule.unless))
-            for pattern in ([patterns] if isinstance(patterns, str) else patterns)
-        ]
+    def _rule(self, rule: _Rule, path: Path) -> tuple[Pattern, tuple[tuple[str, Slots], ...], _Rule]:
+        found, absent = ([texts] if isinstance(texts, str) else texts for texts in (rule.match, rule.unless))
         acts = []
         for name in rule.acts.split() or [""]:
             act, _, detail = name.partition(":")
             if act not in ACTS or detail not in ("", "like", "dislike", *TOPICS):
                 raise InputError(f"{path}: rule {rule.match!r}: {name!r} is not an act, or an act and its topic")
             acts.append((act, {"topic" if detail in TOPICS else "stance": detail} if detail else {}))
-        return re.compile("".join(tests)), tuple(acts), rule
-
-    def _compile(self, pattern: str, path: Path, markers: str = "") -> re.Pattern[str]:
-        return re.compile(self._regex(pattern, path, markers))
-
-    def _regex(self, pattern: str, path: Path, markers: str = "") -> str:
-        terms = pattern.split()
-        if [term for term in terms if term in ("<", ">", "/")] != markers.split():
-            raise InputError(f"{path}: pattern {pattern!r} must have {markers or 'none of < > /'}, once")
-        fixed = {"^": f"(?<![^{MARKS}])", "$": f"(?![^{MARKS}])", "..": f"[^{MARKS}]{{0,{MAX_CLAUSE}}}?"}
-        fixed |= {"<": "(", ">": ")(?=", "/": "(?="}
-        parts = []
-        for term in terms:
-            if term in fixed:
-                parts.append(fixed[term])
-            elif match := _TERM.fullmatch(term):
-                negated, names, repeat = match.groups()
-                letters = "" if names == "." else self._classes(names.split("|"), path)
-                repeat = {"*": "{0,12}", "+": "{1,12}"}.get(repeat, repeat)
-                parts.append(f"[^{letters}{MARKS}]{repeat}" if negated or not letters else f"[{letters}]{repeat}")
-            else:
-                raise InputError(f"{path}: pattern {pattern!r}: cannot read {term!r}")
-        return "".join(parts) + ")" * bool(markers)
-
-    def _sequence(self, classes: str, path: Path) -> str:
-        names = [name for name in classes.split() if name != "SKIP"]
-        if len(letters := self._classes(names, path)) != len(names):
-            raise InputError(f"{path}: {classes!r} names a set, where only classes may stand")
-        return letters
-
-    def _classes(self, names: list[str], path: Path) -> str:
-        if unknown := [name for name in names if name not in self._letters]:
-            raise InputError(f"{path}: {unknown[0]!r} is not a class; add it to [classes]")
-        return "".join(self._letters[name] for name in names)
+        return self._notation.test(found, absent, path), tuple(acts), rule

@@ -8,9 +8,9 @@ import msgspec
 
 from dialogue_manager.acts import Slots
 from dialogue_manager.language.cues import Sentence
-from dialogue_manager.language.grammar import NAME, QUESTION, STOP, UNKNOWN
 from dialogue_manager.language.pack import Pack
-from dialogue_manager.language.phrases import Phrases, folded, words_of
+from dialogue_manager.language.patterns import NAME, QUESTION, STOP, UNKNOWN
+from dialogue_manager.language.phrases import Phrases, keys_of
 from dialogue_manager.language.times import When
 from dialogue_manager.language.wordings import FOLLOWS, PLACEHOLDER, PRECEDES, Wording
 
@@ -39,20 +39,19 @@ class Matcher:
 
     def __init__(self, pack: Pack) -> None:
         self._root: dict[Any, Any] = {}
-        keys: dict[str, list[str]] = {}
         for wording in pack.wordings:
+            positions = _positions(wording)
             for variant in wording.variants:
                 node = self._root
                 for index, piece in enumerate(PLACEHOLDER.split(variant)):
                     if index % 2:
                         node = node.setdefault(_GAPS, {}).setdefault("when" if piece[:4] == "when" else piece, {})
                         continue
-                    if piece not in keys:
-                        keys[piece] = [folded(word) for word in words_of(piece)]
-                    for key in keys[piece]:
-                        node = node.setdefault(key, {})
+                    for word in piece.split():
+                        for key in keys_of(word):
+                            node = node.setdefault(key, {})
                 lone = PLACEHOLDER.fullmatch(variant.strip("¿¡.?!")) is not None
-                node.setdefault(_END, []).append((wording, variant.endswith("?"), lone, *_positions(wording)))
+                node.setdefault(_END, []).append((wording, variant.endswith("?"), lone, *positions))
         self._forms = Phrases(
             (text, (f"{slot}.{form}", slot, value))
             for slot, entries in pack.forms.items()
@@ -143,13 +142,14 @@ def _runs(position: int, whens: Sequence[When]) -> list[tuple[When, ...]]:
 
 def _name(position: int, sentence: Sentence) -> tuple[int, str] | None:
     """A name of the world, or up to three capitalised words that mean nothing else."""
-    end = position
-    while end < min(position + 3, len(sentence.tokens)) and sentence.text[sentence.spans[end][0]].isupper():
+    end, limit = position, min(position + 3, len(sentence.tokens))
+    while end < limit and sentence.text[sentence.spans[end][0]].isupper():
         mended = sentence.tokens[end] != sentence.typed[end]
         if not mended and sentence.phrases[end].senses[0].classes not in (UNKNOWN, NAME):
             break
         end += 1
     cue = sentence.phrases[position]
-    if cue.end >= end and (known := next((sense.value for sense in cue.senses if sense.slot == "name"), None)):
-        return cue.end, known
+    for sense in cue.senses:
+        if sense.slot == "name" and sense.value and cue.end >= end:
+            return cue.end, sense.value
     return (end, sentence.text[sentence.spans[position][0] : sentence.spans[end - 1][1]]) if end > position else None

@@ -13,10 +13,10 @@ import msgspec
 from dialogue_manager.acts import Act
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.cues import Cue, Reader, Sentence, cues_of
-from dialogue_manager.language.grammar import MARKS, QUESTION, STOP
 from dialogue_manager.language.matching import Match, Matcher
 from dialogue_manager.language.merging import Gap, merged
 from dialogue_manager.language.pack import Pack
+from dialogue_manager.language.patterns import MARKS, QUESTION, STOP
 from dialogue_manager.language.segments import SECOND_CHOICE, Classifier, Interpreter, Stretch, unused
 from dialogue_manager.language.times import When
 from dialogue_manager.language.wordings import Situation
@@ -44,20 +44,20 @@ class Parser:
         self.pack = pack
         self._times = pack.times
         self._classifier = classifier
-        self._grammar = pack.grammar()
-        self._reader = Reader(pack, self._grammar)
+        self.grammar = pack.grammar()
+        self.reader = Reader(pack, self.grammar)
         self._matcher = Matcher(pack)
 
     def parse(self, text: str, focus: Focus) -> list[Reading]:
         """The readings of a turn, best first. There is always one; without any word, it has no segments."""
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"a turn of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}")
-        sentence = self._reader.sentence(text)
+        sentence = self.reader.sentence(text)
         if all(sentence.marks):
             return [Reading(())]
         whens = [when for when in self._times.find(sentence.tokens, focus) if when.readings]
         cues = cues_of(sentence, whens, focus.today.isoformat())
-        interpreter = Interpreter(sentence, focus, self._grammar, self._times, self._classifier)
+        interpreter = Interpreter(sentence, focus, self.grammar, self._times, self._classifier)
         clauses = self._clauses(sentence, cues)
         stretches = self._cheapest(sentence, whens, cues, clauses, interpreter.answered)
         best = self._reading(interpreter, stretches)
@@ -83,14 +83,14 @@ class Parser:
     def _clauses(self, sentence: Sentence, cues: list[Cue]) -> list[Stretch]:
         """The sentence as the cue grammar parts it. Words of no class go with the clause that follows them."""
         owners = [index for index, cue in enumerate(cues) for _ in cue.senses[0].classes]
-        clauses = self._grammar.clauses("".join([cue.senses[0].classes for cue in cues]))
+        clauses = self.grammar.clauses("".join([cue.senses[0].classes for cue in cues]))
         stretches: list[Stretch] = []
         first = 0
         for number, clause in enumerate(clauses, 1):
             last = len(cues) if number == len(clauses) else owners[clause.kept[-1]] + 1
             if last > first and not all(sentence.marks[cues[first].start : cues[last - 1].end]):
                 kept = [cues[index] for index in dict.fromkeys([owners[position] for position in clause.kept])]
-                penalty = CLAUSE + self._grammar.meaning(clause.cues).penalty
+                penalty = CLAUSE + self.grammar.meaning(clause.cues).penalty
                 if any(cue.when and cue not in kept for cue in cues[first:last]):
                     penalty -= REPAIR
                 start, end = cues[first].start, cues[last - 1].end
@@ -139,7 +139,7 @@ class Parser:
                 own = cues[
                     bisect(cues, start, key=lambda cue: cue.end) : bisect(cues, end - 1, key=lambda cue: cue.start)
                 ]
-                classes = self._grammar.main_clause("".join([cue.senses[0].classes for cue in own]))
+                classes = self.grammar.main_clause("".join([cue.senses[0].classes for cue in own]))
                 stretches.append(Stretch(start, end, matches, own, own, classes, penalty))
             end = start
         return stretches[::-1]
@@ -155,12 +155,12 @@ class Parser:
         """`known` are the first segments, where another reading has them already."""
         segments = list(known)
         earlier = [segment.acts[0] for segment in segments if segment.acts]
-        weak = [not stretch.matches and self._grammar.meaning(stretch.classes).weak for stretch in stretches]
+        weak = [not stretch.matches and self.grammar.meaning(stretch.classes).weak for stretch in stretches]
         all_weak = all(weak)
         focus = interpreter.focus.after(earlier)
         for index in range(len(known), len(stretches)):
             segment = interpreter.segment(stretches[index], earlier, focus, choice)
-            if weak[index] and not all_weak and self._grammar.meaning(stretches[index].classes).acts:
+            if weak[index] and not all_weak and self.grammar.meaning(stretches[index].classes).acts:
                 segment = msgspec.structs.replace(segment, acts=())
             segments.append(segment)
             earlier += segment.acts[:1]
@@ -182,7 +182,7 @@ class Parser:
         for stretch in stretches[1:]:
             start = stretch.start
             marks = sentence.marks[max(0, start - 2) : start] if sentence.marks[start - 1] else []
-            if STOP in marks or QUESTION in marks or self._grammar.contrasts(stretch.classes):
+            if STOP in marks or QUESTION in marks or self.grammar.contrasts(stretch.classes):
                 gaps.append(Gap.SENTENCES)
             else:
                 gaps.append(Gap.CLAUSES if start in starts else Gap.WORDS)

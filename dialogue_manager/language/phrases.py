@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
 from dialogue_manager.language.tokens import PUNCTUATION, tokenize, unaccented
 
 SHORTEST_SWAP = 4  # letters in a word whose swapped or doubled letters are mended
 SHORTEST_EDIT = 7  # letters in a word in which any one edit is mended; shorter words have too many real neighbours
+
+_DOUBLED = re.compile(r"(.)(?=\1)")
 
 T = TypeVar("T")
 
@@ -23,33 +25,56 @@ def words_of(text: str) -> list[str]:
     return [token for token in tokenize(text) if token not in PUNCTUATION]
 
 
+@lru_cache(20_000)
+def keys_of(text: str) -> tuple[str, ...]:
+    """The folded words of a text."""
+    return tuple([folded(word) for word in words_of(text)])
+
+
+def vocabulary_of(texts: Iterable[str]) -> set[str]:
+    """The distinct words of many texts."""
+    return set(words_of(" ".join(set(" ".join(texts).split()))))
+
+
 class Phrases(Generic[T]):
-    """A trie of phrases. Where folding makes two phrases alike, as "we'll" and "well", the one really typed wins."""
+    """A trie of phrases. Where folding makes two phrases alike, as "we'll" and "well", the one really typed wins.
+
+    The branch under a first word is built when that word is first met.
+    """
 
     def __init__(self, entries: Iterable[tuple[str, T]]) -> None:
-        self.root: dict[str, Any] = {}
-        self.vocabulary: set[str] = set()
-        for phrase, value in entries:
-            words = words_of(phrase)
-            self.vocabulary.update(words)
-            node = self.root
-            for word in words:
+        self._entries: dict[str, list[tuple[str, T]]] = {}
+        self._branches: dict[str, dict[str, Any]] = {}
+        for entry in entries:
+            if keys := keys_of(entry[0].partition(" ")[0]) or keys_of(entry[0]):
+                self._entries.setdefault(keys[0], []).append(entry)
+
+    def at(self, start: int, words: Sequence[str], keys: Sequence[str]) -> list[tuple[int, list[T]]]:
+        """The end and the values of each phrase that begins at `start`, shortest first. `keys` are the folded words."""
+        if (key := keys[start]) not in self._entries:
+            return []
+        found = []
+        node: dict[str, Any] | None = self._branches.get(key) or self._branch(key)
+        end = start + 1
+        while node is not None:
+            if spellings := node.get(""):
+                typed = spellings.get(tuple(words[start:end])) if len(spellings) > 1 else None
+                found.append((end, typed or next(iter(spellings.values()))))
+            node = node.get(keys[end]) if end < len(keys) else None
+            end += 1
+        return found
+
+    def _branch(self, key: str) -> dict[str, Any]:
+        branch: dict[str, Any] = {}
+        for phrase, value in self._entries[key]:
+            node, words = branch, words_of(phrase)
+            for word in words[1:]:
                 node = node.setdefault(folded(word), {})
             values = node.setdefault("", {}).setdefault(tuple(words), [])
             if value not in values:
                 values.append(value)
-
-    def at(self, start: int, words: Sequence[str], keys: Sequence[str]) -> list[tuple[int, list[T]]]:
-        """The end and the values of each phrase that begins at `start`, shortest first. `keys` are the folded words."""
-        found = []
-        node: dict[str, Any] | None = self.root
-        end = start
-        while node is not None and end < len(keys) and (node := node.get(keys[end])) is not None:
-            end += 1
-            if spellings := node.get(""):
-                typed = spellings.get(tuple(words[start:end])) if len(spellings) > 1 else None
-                found.append((end, typed or next(iter(spellings.values()))))
-        return found
+        self._branches[key] = branch
+        return branch
 
 
 class Speller:
@@ -58,11 +83,16 @@ class Speller:
     def __init__(self, vocabulary: Iterable[str], slips: Mapping[str, str]) -> None:
         self._slips = slips
         self._known = {folded(word): word for word in sorted(vocabulary)}
-        self._skeletons = {_skeleton(key): word for key, word in self._known.items()}
-        self._shortened = {
-            short: word for key, word in self._known.items() if len(key) >= SHORTEST_EDIT for short in _shortened(key)
-        }
         self.mend = lru_cache(50_000)(self._mend)
+
+    @cached_property
+    def _skeletons(self) -> dict[str, str]:
+        return dict(zip(map(_skeleton, self._known), self._known.values(), strict=True))
+
+    @cached_property
+    def _shortened(self) -> dict[str, str]:
+        long = [(key, word) for key, word in self._known.items() if len(key) >= SHORTEST_EDIT]
+        return {short: word for key, word in long for short in _shortened(key)}
 
     def _mend(self, word: str) -> tuple[str, str]:
         """The word that was probably meant, and its folded form."""
@@ -90,7 +120,7 @@ class Speller:
 
 
 def _skeleton(word: str) -> str:
-    return re.sub(r"(.)\1+", r"\1", word)
+    return _DOUBLED.sub("", word)
 
 
 def _shortened(word: str) -> list[str]:

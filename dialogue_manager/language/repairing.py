@@ -36,6 +36,8 @@ class Repairer:
 
     def kept(self, tokens: Sequence[str]) -> list[int]:
         """The positions of the tokens that the speaker meant. If that leaves no word, they are all kept."""
+        if self._is_fluent(tokens):
+            return list(range(len(tokens)))
         row = _with_ellipses(tokens)
         size = len(row)
         if not self._fillers.isdisjoint(tokens):
@@ -46,6 +48,13 @@ class Repairer:
         if len(row) == size or all(token in PUNCTUATION for _, token in row):
             return list(range(len(tokens)))
         return [position for position, _ in row]
+
+    def _is_fluent(self, tokens: Sequence[str]) -> bool:
+        """Whether no word is said twice, no full stop follows another, and nothing may be a filler or an edit."""
+        words = [token for token in tokens if token not in PUNCTUATION]
+        if len(set(words)) < len(words) or not self._fillers.isdisjoint(words) or not self._edit_ends.isdisjoint(words):
+            return False
+        return {(".", "."), ("…", ".")}.isdisjoint(pairwise(tokens))
 
     def _without_fillers(self, row: Row) -> Row:
         """A filler goes with the marks that set it off, unless it is a sentence or part of a phrase, as in "uh huh"."""
@@ -146,7 +155,7 @@ class Repairer:
 
     @cached_property
     def _negations(self) -> set[str]:
-        return {phrase for phrase, classes in self._rules.phrases if classes == self._rules.negation}
+        return {phrase for phrase, classes in self._rules.phrases if classes == self._rules.letters["NOT"]}
 
 
 def _with_ellipses(tokens: Sequence[str]) -> Row:

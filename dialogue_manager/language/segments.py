@@ -8,8 +8,9 @@ import msgspec
 from dialogue_manager.acts import ACTS, Act, Slots
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.cues import Cue, Sentence
-from dialogue_manager.language.grammar import QUESTION, THEN, UNKNOWN, Grammar
+from dialogue_manager.language.grammar import Grammar
 from dialogue_manager.language.matching import Match
+from dialogue_manager.language.patterns import QUESTION, THEN, UNKNOWN
 from dialogue_manager.language.ranking import act_of, misfit
 from dialogue_manager.language.times import Times, When
 from dialogue_manager.language.wordings import FOLLOWS, PRECEDES, WHEN_SLOTS, Situation, answering, shape_of

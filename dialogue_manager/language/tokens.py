@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_ACCENT = re.compile(r"[\u0300-\u036f]")
 _STRAIGHT = str.maketrans("’‘ʼ´`–—‑", "'''''---")
 
 
@@ -29,17 +30,21 @@ def tokenize(text: str) -> list[str]:
     """
     if text.isascii() and '"' not in text and "`" not in text:
         return _TOKEN.findall(text.lower())
-    tokens = _TOKEN.findall(text.translate(_STRAIGHT))
+    tokens = _TOKEN.findall(_straight(text))
     return [unicodedata.normalize("NFC", token.lower()).replace('"', "'") for token in tokens]
 
 
 def spans(text: str) -> list[tuple[int, int]]:
     """Where each token of `tokenize(text)` starts and ends in the text."""
-    return [match.span() for match in _TOKEN.finditer(text.translate(_STRAIGHT))]
+    return [match.span() for match in _TOKEN.finditer(_straight(text))]
+
+
+def _straight(text: str) -> str:
+    return text if text.isascii() and "`" not in text else text.translate(_STRAIGHT)
 
 
 def unaccented(word: str) -> str:
     """The word as typed on a keyboard without accents."""
     if word.isascii():
         return word
-    return "".join(char for char in unicodedata.normalize("NFD", word) if not "\u0300" <= char <= "\u036f")
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word))

@@ -9,6 +9,7 @@ from typing import Literal
 import msgspec
 
 from dialogue_manager.acts import ACTS, Act, Slots
+from dialogue_manager.language.templates import expand
 from personas.files import InputError, checked, read_toml
 
 MAX_VARIANTS = 200  # sentences that one template may stand for
@@ -104,7 +105,7 @@ def read_wordings(path: Path, forms: Forms, prefix: str = "") -> list[Wording]:
             fixed = {slot: value for slot, value in (("topic", group.topic), ("stance", group.stance)) if value}
             needs, forbids = _conditions(group, where)
             for template in group.say:
-                variants = expand(template, where)
+                variants = _variants(template, where)
                 fills = _fills(variants, known, forms, f"{where}: {template!r}")
                 name = f"{prefix}{act}-{zlib.crc32(f'{fixed}{template}'.encode()) & 0xFFFFFF:06x}"
                 wordings.append(
@@ -124,30 +125,11 @@ def _conditions(group: Group, where: str) -> tuple[tuple[Situation, ...], Situat
     return tuple(filter(None, needs)), forbids
 
 
-def expand(template: str, where: object) -> tuple[str, ...]:
-    """Every sentence that a template stands for: `(a|b)` is a choice, and `[a]` may be left out."""
-    outer: list[tuple[str, list[str], list[str]]] = []  # each open bracket, with the choices that it interrupted
-    finished: list[str] = []
-    growing = [""]
-    for piece in re.split(r"([()\[\]|])", template):
-        if piece in ("(", "["):
-            outer.append((piece, finished, growing))
-            finished, growing = [], [""]
-        elif piece == "|" and outer:
-            finished, growing = finished + growing, [""]
-        elif outer and outer[-1][0] + piece in ("()", "[]"):
-            choices = finished + growing + [""] * (piece == "]")
-            _, finished, growing = outer.pop()
-            growing = [text + choice for text in growing for choice in choices]
-        elif piece in (")", "]", "|"):
-            raise InputError(f"{where}: {template!r}: {piece!r} has no opening bracket")
-        elif piece:
-            growing = [text + piece for text in growing]
-        if len(finished) + len(growing) > MAX_VARIANTS:
-            raise InputError(f"{where}: {template!r} stands for more than {MAX_VARIANTS} sentences")
-    if outer:
-        raise InputError(f"{where}: {template!r}: brackets must be closed")
-    return tuple(dict.fromkeys(_LOOSE_SPACE.sub("", " ".join(text.split())) for text in growing))
+def _variants(template: str, where: str) -> tuple[str, ...]:
+    try:
+        return tuple(dict.fromkeys([_LOOSE_SPACE.sub("", text) for text in expand(template, MAX_VARIANTS)]))
+    except InputError as error:
+        raise InputError(f"{where}: {error}") from error
 
 
 def _fills(variants: Sequence[str], known: Mapping[str, set[str]], forms: Forms, where: str) -> frozenset[str]:

@@ -1,7 +1,8 @@
 """The second step of reading: neighbouring pieces join into one expression."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+
+import msgspec
 
 from dialogue_manager.acts import Slots
 from dialogue_manager.focus import Focus
@@ -15,7 +16,7 @@ MAX_GAP = 4  # words between two pieces, or before the first
 MAX_READINGS = 4
 
 
-class _Draft(NamedTuple):
+class _Draft(msgspec.Struct, frozen=True, gc=False):
     """An expression so far. `last` is the other end of a range; a draft is dropped unless both its edges are firm."""
 
     first: Fields
@@ -31,7 +32,7 @@ class Joiner:
     def __init__(self, words: list[Word], origins: list[int], focus: Focus, past: bool) -> None:
         self._words, self._origins, self._focus = words, origins, focus
         self._resolver = Resolver(focus, past)
-        self._moving = next((at for at, word in enumerate(words) if "moving" in word.classes), len(words))
+        self._moving = min([at for at, word in enumerate(words) if "moving" in word.classes], default=len(words))
 
     def whens(self, pieces: list[Piece]) -> Iterator[When]:
         index = floor = 0

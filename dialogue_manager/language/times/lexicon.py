@@ -3,11 +3,12 @@
 import functools
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+import msgspec
 from rapidfuzz.distance import OSA
 
-from dialogue_manager.language.times.schema import TimesFile, expand
+from dialogue_manager.language.templates import expand
+from dialogue_manager.language.times.schema import TimesFile
 from dialogue_manager.language.tokens import PUNCTUATION, unaccented
 
 CACHED_TOKENS = 20_000
@@ -24,7 +25,7 @@ _PARTS = re.compile(r"\d+|[^\d\s'.:/,-]+|(?<=\d)[.:/-](?=\d)")
 Sense = tuple[str, int]  # a class in angle brackets or the word itself, and its value
 
 
-class Word(NamedTuple):
+class Word(msgspec.Struct, frozen=True, eq=False, gc=False):
     """A token or part of one: "3pm" and "all'una" hold two words each. A time cannot begin or end at every part."""
 
     text: str
@@ -66,15 +67,15 @@ class Lexicon:
         """The words of the tokens followed by `EDGE`, and the index of each word's token."""
         words: list[Word] = []
         origins: list[int] = []
-        for index, token in enumerate(tokens):
-            for word in self._cached(token):
+        for index, own in enumerate(map(self._cached, tokens)):
+            for word in own:
                 words.append(word)
                 origins.append(index)
         words.append(EDGE)
         return words, origins
 
     def _add(self, pattern: str, senses: list[Sense]) -> None:
-        for phrase in expand(pattern.lower()):
+        for phrase in filter(None, expand(pattern.lower())):
             first, *rest = [part for token in phrase.split() for part in parts(token)] or [phrase]
             if rest:
                 self.phrases.setdefault(first, []).extend((rest, sense) for sense in senses)

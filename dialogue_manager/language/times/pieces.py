@@ -1,23 +1,27 @@
 """The first step of reading: the longest rule at each place gives a piece, such as a day or an hour."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
-from dialogue_manager.language.times.lexicon import BUILT_IN, Lexicon, Word, parts
-from dialogue_manager.language.times.schema import FIELDS, Fields, Rule, TimesFile, expand
+import msgspec
+
+from dialogue_manager.language.templates import expand
+from dialogue_manager.language.times.lexicon import BUILT_IN, CACHED_TOKENS, Lexicon, Word, parts
+from dialogue_manager.language.times.schema import FIELDS, Fields, Rule, TimesFile
 from personas.files import InputError
 
 _REFERENCE = re.compile(r"<(?:(\w+):)?(\w+)>")
 
 
-class Option(NamedTuple):
+class Option(msgspec.Struct, frozen=True, gc=False):
     """One meaning of a piece. A doubtful one, such as a bare number, needs support from its neighbours."""
 
     fields: Fields
     doubtful: bool
 
 
-class Piece(NamedTuple):
+class Piece(msgspec.Struct, frozen=True, gc=False):
     """Words `start` to `end`, with their meanings in the order of the rules."""
 
     start: int
@@ -53,15 +57,14 @@ class Matcher:
             except InputError as error:
                 raise InputError(f"rule {rank + 1}: {error}") from error
         self.lexicon = Lexicon(file, self._literals)
+        self._may_begin = lru_cache(CACHED_TOKENS)(self._begins)
 
     def pieces(self, words: list[Word]) -> list[Piece]:
         """The pieces, from left to right."""
         pieces = []
-        start, phrases, first = 0, self.lexicon.phrases, self._root.children.keys()
-        while start < len(words) - 1:
-            word = words[start]
-            may_match = word.opens and (word.text in first or word.classes or word.text in phrases)
-            if may_match and (piece := self._longest(words, start)):
+        start, last = 0, len(words) - 1
+        while start < last:
+            if self._may_begin(words[start], words[start + 1]) and (piece := self._longest(words, start)):
                 while "lead" in words[start].classes and (start := start + 1) < piece.end:
                     if (inner := self._longest(words, start)) and inner.end > piece.end:
                         piece = inner  # "on the ninth" gives way to "ninth of May"
@@ -70,6 +73,16 @@ class Matcher:
             else:
                 start += 1
         return pieces
+
+    def _begins(self, word: Word, following: Word) -> bool:
+        """Whether some rule could begin with these two words, or consist of the first."""
+        if not word.opens:
+            return False
+        if any(rest[0] == following.text for rest, _ in self.lexicon.phrases.get(word.text, ())):
+            return True
+        nodes = [node for symbol, _ in word.senses if (node := self._root.children.get(symbol))]
+        senses = [*following.senses, *[sense for _, sense in self.lexicon.phrases.get(following.text, ())]]
+        return any(node.endings or any(symbol in node.children for symbol, _ in senses) for node in nodes)
 
     def _longest(self, words: list[Word], start: int) -> Piece | None:
         found: list[tuple[int, _Node, tuple[int, ...]]] = []
@@ -98,7 +111,7 @@ class Matcher:
         for name, value in rule.set.items():
             if name not in FIELDS or not FIELDS[name][0] <= value <= FIELDS[name][1]:
                 raise InputError(f"cannot set {name} to {value}")
-        for phrase in (phrase for pattern in rule.match for phrase in expand(pattern.lower())):
+        for phrase in (phrase for pattern in rule.match for phrase in expand(pattern.lower()) if phrase):
             node, names = self._root, []
             for item in phrase.split():
                 for name, symbol in self._symbols(item):

@@ -9,9 +9,10 @@ from datetime import date, timedelta
 from random import Random
 
 from dialogue_manager.focus import Focus
+from dialogue_manager.language.templates import expand
 from dialogue_manager.language.times import hours
 from dialogue_manager.language.times.days import FAR_DAYS, monday_of
-from dialogue_manager.language.times.schema import Fields, TimesFile, Wording, expand
+from dialogue_manager.language.times.schema import Fields, TimesFile, Wording
 from personas.files import InputError
 
 CACHED_SIDES = 30_000

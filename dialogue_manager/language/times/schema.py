@@ -1,15 +1,8 @@
-"""The tables of a pack's times.toml, and the notation of its patterns. docs/times.md explains both."""
+"""The tables of a pack's times.toml, which docs/times.md explains."""
 
-import re
 from typing import Annotated
 
 import msgspec
-
-from personas.files import InputError
-
-MAX_EXPANSIONS = 2000
-
-_GROUP = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
 
 Fields = dict[str, int]
 
@@ -93,25 +86,3 @@ class TimesFile(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         """The patterns of a class of values. A list counts from 0, and skips empty strings."""
         table = self.values[name]
         return table if isinstance(table, dict) else {value: text for value, text in enumerate(table) if text}
-
-
-def expand(pattern: str) -> list[str]:
-    """Every phrase of a pattern, the one made of first choices first.
-
-    >>> expand("[the] (next|coming) week")
-    ['the next week', 'the coming week', 'next week', 'coming week']
-    """
-    phrases: list[str] = []
-    pending = [pattern]
-    for _ in range(MAX_EXPANSIONS):
-        if not pending:
-            return list(dict.fromkeys(phrases))
-        text = pending.pop()
-        if group := _GROUP.search(text):
-            choices = group[1].split("|") if group[1] is not None else [*group[2].split("|"), ""]
-            pending += [text[: group.start()] + choice + text[group.end() :] for choice in reversed(choices)]
-        elif any(bracket in text for bracket in "()[]"):
-            raise InputError(f"{pattern!r}: the brackets do not match")
-        else:
-            phrases += [" ".join(words) for choice in text.split("|") if (words := choice.split())]
-    raise InputError(f"{pattern!r}: too many combinations; move some choices into [words]")
