@@ -14,6 +14,7 @@ from dialogue_manager.context.listener import Heard, Listener, performed
 from dialogue_manager.language.pack import Pack
 from personas.files import InputError, check_output
 from recognition.replay import Evidence, Hearing, overhear, replay
+from simulator.collector import rare_collections
 from simulator.corpus.logs import Fields, Line, Log, replacing_log
 from simulator.methods import ONE_BEST, method_name
 from simulator.models import Listeners, ModelSource, best_method, load_model, pack_of, preferred_evidence, recogniser_of
@@ -25,6 +26,7 @@ TEXTS_TO_DOUBT = 20  # fewer say too little about a log's topic
 T = TypeVar("T")
 
 
+@rare_collections()
 def decode(
     log: str | Path,
     output: str | Path,

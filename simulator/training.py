@@ -16,6 +16,7 @@ from dialogue_manager.language.parser import Parser
 from dialogue_manager.log import Dialogue, Turn
 from personas.files import InputError, check_output
 from recognition.replay import Evidence
+from simulator.collector import rare_collections
 from simulator.corpus.logs import Log
 from simulator.evaluation.overlap import Fingerprints
 from simulator.methods import METHODS, load_method
@@ -24,6 +25,7 @@ from simulator.models import OneLanguage, pack_of, preferred_evidence, why_not
 Source = str | Path
 
 
+@rare_collections()
 def train(
     logs: Source | Iterable[Source],
     output: Source | None = None,

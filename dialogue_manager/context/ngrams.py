@@ -24,7 +24,7 @@ History = tuple[str, ...]
 Event = tuple[History, str]
 
 
-class Context(msgspec.Struct, frozen=True, array_like=True):
+class Context(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """The symbols seen after one history, and the weight of the shorter history for all others."""
 
     history: History

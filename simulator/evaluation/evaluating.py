@@ -14,6 +14,7 @@ from dialogue_manager.language.normalising import normaliser
 from dialogue_manager.log import SYSTEM, Dialogue
 from personas.files import InputError, replacing
 from recognition.replay import Evidence
+from simulator.collector import rare_collections
 from simulator.corpus.logs import Log
 from simulator.evaluation import closed_loop as loop
 from simulator.evaluation.act_analysis import Analysing
@@ -41,6 +42,7 @@ NORMALISED_TEXTS = 20_000
 Trial = tuple[Model, Iterable[Dialogue]]  # a model, and the dialogues that it is tested on
 
 
+@rare_collections()
 def evaluate(
     log: str | Path,
     *,
