@@ -57,8 +57,8 @@ class Config(msgspec.Struct, frozen=True):
 
 
 def default_whisper(language: str) -> str:
-    """The size used when none is named. The multilingual `tiny` is too weak to be a default."""
-    return "tiny.en" if language == "en" else "base"
+    """The size used when none is named. Outside English, smaller ones get most synthetic sentences wrong."""
+    return "tiny.en" if language == "en" else "small"
 
 
 def load_whisper(name: str | Path) -> Whisper:

@@ -11,7 +11,7 @@ def recognize(
     sources: Annotated[list[Path], typer.Argument(help="Audio files of up to 30 s, or a JSONL manifest of them.")],
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Write here instead of to stdout.")] = None,
     whisper: Annotated[
-        str | None, typer.Option(help="A size, a hub name or a folder.", show_default="tiny.en for English, else base")
+        str | None, typer.Option(help="A size, a hub name or a folder.", show_default="tiny.en for English, else small")
     ] = None,
     nbest: Annotated[int, typer.Option(help="The most hypotheses for a clip.")] = 10,
     language: Annotated[str, typer.Option(help="The language spoken, such as en, es or it.")] = "en",
