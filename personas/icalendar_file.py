@@ -36,7 +36,7 @@ def read_busy(path: Path, first: datetime.date, count: int, zone: ZoneInfo | Non
         raise InputError(f"{path}: larger than the limit of {MAX_BYTES:,} bytes")
     last = first + datetime.timedelta(count)
     try:
-        calendars = icalendar.Calendar.from_ical(_with_known_zones(path.read_bytes()), multiple=True)
+        calendars = icalendar.Calendar.from_ical(_with_known_zones(_unfolded(path.read_bytes())), multiple=True)
         if not calendars or any(one.name != "VCALENDAR" for one in calendars):
             raise ValueError("it has no whole VCALENDAR")
         events = [event for one in calendars for event in one.walk("VEVENT")]
@@ -59,11 +59,16 @@ def read_busy(path: Path, first: datetime.date, count: int, zone: ZoneInfo | Non
     return [(a.astimezone(zone), b.astimezone(zone)) for a, b in sorted(found) if a < b and a < end and b > begin]
 
 
+def _unfolded(data: bytes) -> bytes:
+    """One property a line, without the spaces that an editor may leave at its end."""
+    return b"\n".join(line.rstrip() for line in re.sub(rb"(?:\r\n?|\n)[ \t]", b"", data).splitlines())
+
+
 def _with_known_zones(data: bytes) -> bytes:
     """Outlook on the web names zones as its menu does, "(GMT+10:00) Canberra, Sydney", and may not define them."""
     if b"BEGIN:VTIMEZONE" in data:
         return data
-    return OUTLOOK_ZONE.sub(lambda found: _menu_zone(found[1]) or found[0], re.sub(rb"\r?\n[ \t]", b"", data))
+    return OUTLOOK_ZONE.sub(lambda found: _menu_zone(found[1]) or found[0], data)
 
 
 @lru_cache(maxsize=256)

@@ -19,6 +19,7 @@ def export(
     audio_root: Annotated[
         Path | None, typer.Option(help="The folder that clips may come from.", show_default="the log's")
     ] = None,
+    labels: Annotated[bool, typer.Option(help="Work out slot spans and dialogue states.")] = True,
     language: Language = None,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace an earlier export in the folder.")] = False,
     json: Json = False,
@@ -27,7 +28,7 @@ def export(
     with progress("Dialogues") as show:
         result = simulator.export(
             log, output, format, speaker=speaker, audio=audio, audio_root=audio_root, language=language,
-            overwrite=overwrite, progress=show,
+            labels=labels, overwrite=overwrite, progress=show,
         )  # fmt: skip
     if json:
         print_json(result)

@@ -12,7 +12,7 @@ def inert(text: str) -> str:
 
 def restored(cell: str) -> str:
     """The text that `inert` made this cell from."""
-    return cell.removeprefix("'") if _is_formula(cell) else cell
+    return cell[1:] if cell.startswith("'") and _is_formula(cell) else cell
 
 
 def _is_formula(text: str) -> bool:

@@ -143,17 +143,20 @@ def _object(text: str, place: str) -> Fields:
     except RecursionError as error:
         raise InputError(f"{place}: values are nested too deeply") from error
     except msgspec.DecodeError as error:
-        raise InputError(f"{place}: {_malformed(text, error)}; each line must be one JSON object, in full") from error
+        cause = malformed(text, error)[1] or ("ends before its JSON does" if text.endswith("\n") else "is cut off")
+        raise InputError(f"{place}: {cause}; each line must be one JSON object, in full") from error
     if not isinstance(value, dict):
         raise InputError(f"{place}: is {shown(value)}; each line must be one JSON object")
     return value
 
 
-def _malformed(text: str, error: msgspec.DecodeError) -> str:
-    if byte := re.search(r"\(byte (\d+)\)", str(error)):
-        near = text.encode()[max(int(byte[1]) - CONTEXT, 0) : int(byte[1]) + CONTEXT].decode(errors="ignore")
-        return f"{error}, near {shown(near.strip())}"
-    return "is cut off" if "truncated" in str(error) else str(error)
+def malformed(text: str, error: msgspec.DecodeError) -> tuple[int, str | None]:
+    """The line of the text on which it stops being JSON, and why. There is no cause if it only ends too soon."""
+    data = text.encode()
+    if not (byte := re.search(r"\(byte (\d+)\)", str(error))):
+        return data.count(b"\n") + 1, None if "truncated" in str(error) else str(error)
+    near = data[max(int(byte[1]) - CONTEXT, 0) : int(byte[1]) + CONTEXT].decode(errors="ignore")
+    return data.count(b"\n", 0, int(byte[1])) + 1, f"{error}, near {shown(near.strip())}"
 
 
 def _in_order(path: Path) -> tuple[int, str]:

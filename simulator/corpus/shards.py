@@ -1,6 +1,5 @@
 """A shard: the dialogues that are played together, and written whole or not at all."""
 
-import gc
 import sys
 import threading
 from collections import Counter
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from personas.files import InputError
+from simulator.collector import rare_collections
 from simulator.corpus.inputs import differing, fingerprints
 from simulator.corpus.settings import Settings
 
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 
 SHARD_DIALOGUES = {"text": 1_000, "fast": 1_000, "speech": 25}
 BUFFER = 1 << 20  # bytes
-YOUNG_OBJECTS = 20_000
 AUDIO = "audio"
 
 Counts = Counter[str]  # of dialogues, turns, and dialogues by result
@@ -64,7 +63,7 @@ def play_shard(job: Job, numbers: range, scratch: Path) -> Counts:
     results, turns, line, encode = [], 0, bytearray(), msgspec.json.Encoder().encode_into
     with _one_at_a_time, (scratch / job.file_name(numbers)).open("wb", BUFFER) as file:
         game = game_for(job)
-        with _one_thread() if job.settings.channel == "speech" else _rare_collections():
+        with _one_thread() if job.settings.channel == "speech" else rare_collections():
             for dialogue in game.stream(numbers, scratch):
                 encode(dialogue, line)
                 line += b"\n"
@@ -93,17 +92,6 @@ def game_for(job: Job) -> "SelfPlay":
             f"a worker lacks the {changed[0]} that the run began with; each needs the same files and paths"
         )
     return SelfPlay(job.settings)
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """At Python's usual threshold, the garbage collector takes a tenth of text self-play's time."""
-    thresholds = gc.get_threshold()
-    gc.set_threshold(YOUNG_OBJECTS)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*thresholds)
 
 
 @contextmanager

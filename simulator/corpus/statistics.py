@@ -15,6 +15,7 @@ from dialogue_manager.context.ngrams import Event, Katz, events
 from dialogue_manager.language.phrases import words_of
 from dialogue_manager.log import Dialogue, Outcome
 from personas.files import InputError
+from simulator.collector import rare_collections
 from simulator.corpus.exporting.spans import Span, SpanFinder
 from simulator.corpus.logs import Line, Log
 from simulator.models import pack_of
@@ -83,6 +84,7 @@ class Statistics(msgspec.Struct, frozen=True):
     success: Success | None
 
 
+@rare_collections()
 def stats(
     log: str | Path, *, language: str | Path | None = None, progress: Callable[[int], object] | None = None
 ) -> Statistics:
@@ -213,11 +215,12 @@ class _Variety:
     def add(self, dialogue: Dialogue) -> None:
         turns = dialogue.turns
         acts = [[act.act for act in turn.acts or ()] for turn in turns]
-        spans = [None] * len(turns) if all(turn.wordings for turn in turns) else self._finder.spans(dialogue)
-        wordings = [
-            turn.wordings or _masked(turn.text or (turn.nbest[0].text if turn.nbest else ""), own or ())
-            for turn, own in zip(turns, spans, strict=True)
-        ]
+        wordings = [turn.wordings for turn in turns]
+        if not all(wordings):
+            wordings = [
+                turn.wordings or _masked(turn.text or (turn.nbest[0].text if turn.nbest else ""), spans() or ())
+                for turn, spans in zip(turns, self._finder.spans(dialogue), strict=True)
+            ]
         self.sequences.add(_digest(acts))
         self.dialogues.add(_digest([acts, wordings]))
 

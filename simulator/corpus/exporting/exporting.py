@@ -9,6 +9,7 @@ import msgspec
 
 from dialogue_manager.language.normalising import Normaliser
 from personas.files import InputError
+from simulator.collector import rare_collections
 from simulator.corpus.exporting.card import RECORD, WHOLE, Split, write_card
 from simulator.corpus.exporting.formats import FORMATS, RECORDED
 from simulator.corpus.exporting.rows import Job, labelled
@@ -58,6 +59,7 @@ def export(
     speaker: str | None = None,
     audio: bool = True,
     audio_root: str | Path | None = None,
+    labels: bool = True,
     language: str | Path | None = None,
     overwrite: bool = False,
     progress: Callable[[int], object] | None = None,
@@ -65,6 +67,7 @@ def export(
     """Write a log, or a folder that holds train, dev and test corpora, to the folder `output` with a data card.
 
     Clips are taken only from inside the log's folder, or inside `audio_root`. `speaker` keeps one speaker's turns.
+    Without `labels` there are no slot spans or states, which take most of a text corpus's time.
     """
     name, folder, root = format.lower(), Path(output), Path(audio_root) if audio_root else None
     if (chosen := FORMATS.get(name)) is None:
@@ -74,13 +77,13 @@ def export(
     logs = _logs(Path(log))
     _check_room(folder, Path(log), overwrite)
     splits: dict[str, Split] = {}
-    with replacing_folder(folder) as staged:
+    with rare_collections(), replacing_folder(folder) as staged:
         for split, source in logs.items():
             target, prefix = (staged, "") if split == WHOLE else (staged / split, f"{split}_")
             target.mkdir(exist_ok=True)
             tally = _Tally(source, progress, sum(each.dialogues for each in splits.values()))
             pack, clips = pack_of(source, language), Clips(source.folder, root)
-            dialogues = labelled(tally.lines(), SpanFinder(pack) if chosen.labels else None, prefix)
+            dialogues = labelled(tally.lines(), SpanFinder(pack) if labels and chosen.labels else None, prefix)
             job = Job(dialogues, target, clips if audio else None, pack.normaliser if pack else Normaliser(), speaker)
             if not (records := chosen.write(job)):
                 whose = f" of the speaker {speaker!r}" if speaker else ""

@@ -5,13 +5,15 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from functools import lru_cache
+from itertools import repeat
 from pathlib import Path
 
 import msgspec
 
 from dialogue_manager.language.normalising import Normaliser
 from dialogue_manager.log import Turn
-from simulator.corpus.exporting.spans import Span, SpanFinder
+from simulator.corpus.exporting.spans import LateSpans, SpanFinder
 from simulator.corpus.exporting.states import State, states
 from simulator.corpus.folders import Clip, Clips, Encoding
 from simulator.corpus.logs import Fields, Line
@@ -22,6 +24,7 @@ RESERVED = frozenset(
     ("id", "dialogue", "turn", "today", "spans", "state", "extra", "duration", "offset", "audio_filepath", "file_name",
      "input", "output", "score")
 )  # fmt: skip
+UNLABELLED: tuple[LateSpans, None] = lambda: None, None
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -32,14 +35,15 @@ class Row(msgspec.Struct, frozen=True):
     number: int  # from 1
     turn: Turn
     line: Line
-    spans: list[Span] | None
+    spans: LateSpans
     state: State | None
 
     @property
     def own(self) -> Fields:
         """The turn's fields as the log has them, unknown ones too, but for its clip's path."""
-        fields: Fields = self.line.fields["turns"][self.number - 1] | {"speaker": self.turn.speaker}
-        return {name: value for name, value in fields.items() if name != "audio"}
+        fields: Fields = self.line.fields["turns"][self.number - 1].copy()
+        fields.pop("audio", None)
+        return fields
 
     def flat(self) -> Fields:
         """The turn with its ids and labels, and without what it lacks. Known fields have their documented types."""
@@ -48,7 +52,7 @@ class Row(msgspec.Struct, frozen=True):
         fields |= {"language": dialogue.language, "today": dialogue.today and dialogue.today.isoformat()}
         own = self.own | msgspec.to_builtins(msgspec.structs.replace(self.turn, audio=None))
         fields |= {f"log_{name}" if name in RESERVED else name: value for name, value in own.items()}
-        fields |= {"spans": msgspec.to_builtins(self.spans), "state": self.state}
+        fields |= {"spans": msgspec.to_builtins(self.spans()), "state": self.state}
         return {name: value for name, value in fields.items() if value is not None}
 
 
@@ -97,15 +101,15 @@ def labelled(lines: Iterable[Line], finder: SpanFinder | None, prefix: str = "")
             key = first = prefix + plain(name)
             while not seen.execute("INSERT OR IGNORE INTO keys VALUES (?)", (key,)).rowcount:
                 key += f"_{number}"
-            nothing = [None] * len(dialogue.turns)
-            labels = (finder.spans(dialogue), states(dialogue)) if finder else (nothing, nothing)
+            labels = zip(finder.spans(dialogue), states(dialogue), strict=True) if finder else repeat(UNLABELLED)
             rows = [
                 Row(f"{key}_{index:03}", _person(turn, key), index, turn, line, spans, state)
-                for index, (turn, spans, state) in enumerate(zip(dialogue.turns, *labels, strict=True), 1)
+                for index, (turn, (spans, state)) in enumerate(zip(dialogue.turns, labels, strict=False), 1)
             ]
             yield Labelled(key, name if key == first and name and name == name.strip() else key, line, rows)
 
 
+@lru_cache(1_000)
 def plain(name: str) -> str:
     """The name in ASCII letters, digits and underscores. Where more than punctuation is lost, a checksum is added."""
     kept = re.sub(r"[^A-Za-z0-9]", "_", name[:MAX_ID])

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 
@@ -11,15 +13,17 @@ from dialogue_manager.focus import Focus
 from dialogue_manager.language.cues import Reader, Sentence, cues_of
 from dialogue_manager.language.pack import Pack
 from dialogue_manager.language.patterns import THEN
-from dialogue_manager.log import Dialogue
+from dialogue_manager.language.wordings import WHEN_SLOTS
+from dialogue_manager.log import Dialogue, Turn
 from simulator.corpus.exporting.states import is_scheduling
 from simulator.corpus.exporting.time_spans import TimeDivider
 
 LEXICAL = {"activity": ("activity",), "place": ("place",), "event": ("event", "activity")}  # slot -> kinds of word
+SAID = WHEN_SLOTS | LEXICAL.keys()
 MAX_ACTS = 100  # in a turn; one with more gets no spans
 
 
-class Span(msgspec.Struct, frozen=True, order=True):
+class Span(msgspec.Struct, frozen=True, order=True, gc=False):
     """`text` is the turn's `text[start:end]`, counted in code points."""
 
     start: int
@@ -29,6 +33,9 @@ class Span(msgspec.Struct, frozen=True, order=True):
     text: str
 
 
+LateSpans = Callable[[], list[Span] | None]
+
+
 class SpanFinder:
     """Reads scheduling turns in the pack's language with its lexicon. Elsewhere it finds values written as they are."""
 
@@ -36,52 +43,55 @@ class SpanFinder:
         self._pack = pack
         if pack:
             self._reader = Reader(pack, pack.grammar())
-            self._divider = TimeDivider(pack)
+            self._times, self._divider = pack.times, TimeDivider(pack)
 
-    def spans(self, dialogue: Dialogue) -> list[list[Span] | None]:
-        """Each turn's spans, in order and without overlap but for shared words; None without text or acts."""
+    def spans(self, dialogue: Dialogue) -> list[LateSpans]:
+        """For each turn, a function that finds its spans, since that is slow and a format may not write every turn."""
         focus = Focus(dialogue.today) if self._pack and dialogue.today and is_scheduling(dialogue) else None
-        found: list[list[Span] | None] = []
+        found: list[LateSpans] = []
         for turn in dialogue.turns:
-            if turn.text is None or turn.acts is None or len(turn.acts) > MAX_ACTS:
-                found.append(None)
-            else:
-                found.append(_apart(self._of_turn(turn.text, turn.acts, focus)))
+            found.append(partial(self._of_turn, turn, focus))
             focus = focus and focus.after(turn.acts or ())
         return found
 
-    def _of_turn(self, text: str, acts: Sequence[Act], focus: Focus | None) -> set[Span]:
-        values = Counter((slot, value) for act in acts for slot, value in act.slots.items() if isinstance(value, str))
-        literal = [pair for pair in values if focus is None or pair[0] == "name"]
-        spans = {span for slot, value in literal for span in _literal(text, slot, value)}
-        if focus and values:
-            sentence = self._reader.sentence(text)
-            for act in acts:
-                try:
-                    spans.update(self._of_act(sentence, act.slots, focus))
-                except (ValueError, OverflowError):  # an earlier date or time that is not in our notation
-                    break
-                focus = focus.after([act])
-        spans = set(_joined(text, spans))
+    def _of_turn(self, turn: Turn, focus: Focus | None) -> list[Span] | None:
+        """In order, and without overlap but for shared words. None without text or acts."""
+        text, acts = turn.text, turn.acts
+        if text is None or acts is None or len(acts) > MAX_ACTS:
+            return None
+        values = [pair for act in acts for pair in act.slots.items() if isinstance(pair[1], str)]
+        spans = {span for slot, value in values if not focus or slot == "name" for span in _literal(text, slot, value)}
+        if focus:
+            with suppress(ValueError, OverflowError):  # a date or time that is not in our notation
+                spans.update(self._of_acts(text, acts, focus))
+        if len(spans) < 2:
+            return list(spans)
+        joined = _joined(text, spans)
         # A word said more often than the acts have its value, as in "work doesn't work", has another sense too.
-        said = Counter((span.slot, span.value) for span in spans)
-        return {span for span in spans if said[span.slot, span.value] <= values[span.slot, span.value]}
+        said, meant = Counter((span.slot, span.value) for span in joined), Counter(values)
+        return _apart([span for span in joined if said[span.slot, span.value] <= meant[span.slot, span.value]])
+
+    def _of_acts(self, text: str, acts: Sequence[Act], focus: Focus) -> Iterator[Span]:
+        for act in acts:
+            if not SAID.isdisjoint(act.slots):
+                yield from self._of_act(self._reader.sentence(text), act.slots, focus)
+            if act.slots:
+                focus = focus.after([act])
 
     def _of_act(self, sentence: Sentence, slots: Slots, focus: Focus) -> Iterator[Span]:
-        if not slots or not self._pack:
-            return
-        past = slots.get("topic") == "past"
-        whens = [when for when in self._pack.times.find(sentence.tokens, focus, past) if when.readings]
+        tokens, past = tuple(sentence.tokens), slots.get("topic") == "past"
+        whens = [] if WHEN_SLOTS.isdisjoint(slots) else self._times.find(tokens, focus, past)
+        named = {(kind, slots[slot]): slot for slot, kinds in LEXICAL.items() if slot in slots for kind in kinds}
         for cue in cues_of(sentence, whens, focus.today.isoformat()):
             if cue.when is None:
-                stated = {(sense.slot, sense.value) for sense in cue.senses}
-                for slot, kinds in LEXICAL.items():
-                    if slot in slots and any((kind, slots[slot]) in stated for kind in kinds):
+                for sense in cue.senses if named else ():
+                    if slot := named.get((sense.slot or "", sense.value)):
                         yield _span(sentence, range(cue.start, cue.end), slot, slots[slot])
             elif cue.senses[0].classes != THEN:
                 reading = next((each for each in cue.when.readings if each.items() <= slots.items()), {})
-                words = range(cue.when.start, cue.when.end)
-                for slot, own in self._divider.divide(sentence.tokens, words, reading, focus, past):
+                for slot, own in self._divider.divide(
+                    tokens, range(cue.when.start, cue.when.end), reading, focus, past
+                ):
                     yield _span(sentence, own, slot, slots[slot])
 
 
@@ -109,7 +119,7 @@ def _joined(text: str, spans: set[Span]) -> list[Span]:
     return joined
 
 
-def _apart(spans: set[Span]) -> list[Span]:
+def _apart(spans: list[Span]) -> list[Span]:
     """Of spans that overlap, the first and longest, with any on the very same words."""
     kept: list[Span] = []
     for span in sorted(spans, key=lambda span: (span.start, -span.end, span.slot, span.value)):

@@ -26,24 +26,23 @@ def write(job: Job) -> int:
                 clip = job.clip(row)
                 cells = _cells(each, row) | {"audio": clip and clip.save(job.folder).path}
                 cells["dialogue_extra"] = None if index else _dialogue_extra(each)
-                writer.writerow([_cell(cells.get(name)) for name in HEADER])
+                writer.writerow([None if cell is None else _cell(cell) for cell in map(cells.get, HEADER)])
                 count += 1
     return count
 
 
 def _cells(each: Labelled, row: Row) -> Fields:
     """`extra` takes the fields without a column, and those that a cell would change, such as an empty text."""
-    own, dialogue = row.own, each.line.dialogue
-    cells = {name: own[name] for name in COLUMNS if isinstance(own.get(name), int | COLUMNS[name])}
-    exact = [name for name, value in cells.items() if type(value) is COLUMNS[name] and _survives(value)]
-    extra = {name: value for name, value in own.items() if name not in exact}
-    cells |= {"dialogue": each.name, "turn": row.number, "spans": row.spans, "state": row.state}
+    dialogue, cells, extra = each.line.dialogue, {}, {}
+    for name, value in row.own.items():
+        kind = COLUMNS.get(name)
+        if kind and isinstance(value, (int, kind)):
+            cells[name] = value
+        if type(value) is not kind or (kind is str and (not value or value != value.strip())):
+            extra[name] = value
+    cells |= {"dialogue": each.name, "turn": row.number, "spans": row.spans(), "state": row.state}
     today = dialogue.today and dialogue.today.isoformat()
     return cells | {"language": dialogue.language, "today": today, "extra": extra or None}
-
-
-def _survives(value: object) -> bool:
-    return not isinstance(value, str) or (value == value.strip() and value != "")
 
 
 def _dialogue_extra(each: Labelled) -> Fields | None:
@@ -52,6 +51,6 @@ def _dialogue_extra(each: Labelled) -> Fields | None:
 
 
 def _cell(value: object) -> object:
-    if isinstance(value, list | dict):
+    if isinstance(value, (list, dict)):
         return json_text(value)
     return inert(value) if isinstance(value, str) else value

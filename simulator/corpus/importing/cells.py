@@ -16,6 +16,8 @@ MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-"))  # in
 FLAGS = dict.fromkeys(("1", "true", "yes", "y"), True) | dict.fromkeys(("0", "false", "no", "n"), False)
 
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
+_SPACING = re.compile(r"[\s'’]")
+_TIMER = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)")
 _CALL = re.compile(r"([\w-]++)(?:\s*+\(((?:\s*+\w[^()]*+)?)\))?[\s,;|&+]*+")
 _NEXT_SLOT = re.compile(r"[,;](?=\s*+[\w-]++\s*+=)")
 
@@ -26,7 +28,7 @@ def is_missing(value: object) -> bool:
 
 def number(value: object, decimal: str | None) -> float:
     """`decimal` is the decimal mark, if it is known."""
-    text = re.sub(r"[\s'’]", "", unicodedata.normalize("NFKC", str(value))).replace("−", "-")
+    text = _SPACING.sub("", unicodedata.normalize("NFKC", str(value))).replace("−", "-")
     if "," in text and "." in text:
         decimal = max(",.", key=text.rfind)
     elif decimal is None and _GROUPED.fullmatch(text):
@@ -46,7 +48,7 @@ def number(value: object, decimal: str | None) -> float:
 
 def seconds(value: object, decimal: str | None) -> float:
     """A number of seconds, or a time such as 01:02.5 or 00:01:02,500."""
-    if not (match := re.fullmatch(r"(?:(\d{1,4}):)?(\d{1,4}):(\d\d(?:[.,]\d+)?)", str(value))):
+    if not (match := _TIMER.fullmatch(str(value))):
         return number(value, decimal)
     return int(match[1] or 0) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
 

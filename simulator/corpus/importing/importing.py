@@ -12,6 +12,7 @@ import msgspec
 
 from dialogue_manager.log import SYSTEM, USER, Dialogue, Turn
 from personas.files import InputError, checked
+from simulator.collector import rare_collections
 from simulator.corpus.folders import Clips, contents, replacing_folder
 from simulator.corpus.importing import dstc2, hyporadise, kaldi, nemo, table
 from simulator.corpus.importing.columns import check_roles
@@ -53,7 +54,7 @@ def import_log(
     name = _format(given, format)
     if output.is_file() and (not overwrite or output.samefile(given.path)):
         raise InputError(f"{output}: exists; give another file, or --overwrite to replace one that is not the source")
-    with ExitStack() as stack:
+    with rare_collections(), ExitStack() as stack:
         file = stack.enter_context(replacing_log(output))
         turns = _Turns(given, output, overwrite, stack)
         # What the scores are is known only once all have been seen.

@@ -124,9 +124,10 @@ class _Row:
         self._values, self.place = values, place
 
     def take(self, name: str, convert: Callable[[Any], Any]) -> Any:
-        value = self._values.pop(name, None)
+        if (value := self._values.pop(name, None)) is None:
+            return None
         literal = convert is str or name in ("acts", "heard_acts")  # "none" may be said, and "na" is an act in SwDA
-        if value is None or (not literal and cells.is_missing(value)) or (convert is not str and value == ""):
+        if (not literal and cells.is_missing(value)) or (convert is not str and value == ""):
             return None
         try:
             if convert is str and isinstance(value, list | dict):

@@ -1,6 +1,5 @@
 """What every reader is given, and what it gives back."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ import msgspec
 
 from personas.dates import DateOrder
 from personas.files import InputError
-from simulator.corpus.logs import Fields
+from simulator.corpus.logs import Fields, malformed
 
 MAX_BYTES = 500_000_000  # of one file; its turns are held in memory, as a dialogue's rows may lie anywhere in it
 
@@ -80,8 +79,7 @@ def read_json(path: Path) -> Any:
     try:
         return msgspec.json.decode(text)
     except msgspec.DecodeError as error:
-        byte = re.search(r"\(byte (\d+)\)", str(error))  # there is none if the file is cut off
-        line = text.encode()[: int(byte[1]) if byte else None].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}: {error}") from error
+        line, cause = malformed(text, error)
+        raise InputError(f"{path}, line {line}: {cause or 'is cut off'}") from error
     except RecursionError as error:
         raise InputError(f"{path}: values are nested too deeply") from error

@@ -62,7 +62,7 @@ def _rows(source: Source, skipped: int, separator: str) -> Iterator[tuple[list[s
         reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True)
         try:
             for row in reader:
-                if any(cells := [restored(cell.strip()) for cell in row]):
+                if any(cells := [cell and restored(cell.strip()) for cell in row]):
                     yield cells, f"{source.path}, line {number}"
                 number = skipped + reader.line_num + 1
         except csv.Error as error:

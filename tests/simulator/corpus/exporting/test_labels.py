@@ -22,7 +22,7 @@ def finder():
 
 
 def marked(finder, text, *acts):
-    (spans,) = finder.spans(Dialogue(id=1, today=MONDAY, turns=[Turn("user", text, list(acts))]))
+    spans = finder.spans(Dialogue(id=1, today=MONDAY, turns=[Turn("user", text, list(acts))]))[0]()
     return [(span.slot, text[span.start : span.end]) for span in spans]
 
 
@@ -63,7 +63,7 @@ def test_a_day_and_an_hour_are_cut_where_they_were_joined(finder):
 def test_self_play_has_spans_for_what_is_said_and_ends_in_its_appointment(finder):
     said = found = agreed = 0
     for dialogue in SelfPlay(Settings(seed=3)).play(range(40)):
-        for turn, spans in zip(dialogue.turns, finder.spans(dialogue), strict=True):
+        for turn, spans in zip(dialogue.turns, [find() for find in finder.spans(dialogue)], strict=True):
             values = {
                 pair for act in turn.acts for pair in act.slots.items() if pair[0] in ("activity", "place", "time")
             }
