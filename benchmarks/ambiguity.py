@@ -79,7 +79,7 @@ def main() -> None:
     options = arguments.parse_args()
     for language in options.languages:
         pack = load_pack(language)
-        model = Model(Corpus(played(TRAINING_DIALOGUES, language, "train", 1), [], [], True, pack))
+        model = Model(Corpus(played(TRAINING_DIALOGUES, language, "train", 1), [], True, pack))
         start = time.process_time()
         combiners = {name: model[kind] for name, kind in COMBINERS.items()}
         print(f"\n{language}: trained in {time.process_time() - start:.1f} s of CPU; plan-gp is {combiners['plan-gp']}")

@@ -18,7 +18,7 @@ from simulator.collector import rare_collections
 from simulator.corpus.logs import Fields, Line, Log, replacing_log
 from simulator.methods import ONE_BEST, method_name
 from simulator.models import Listeners, ModelSource, best_method, load_model, pack_of, preferred_evidence, recogniser_of
-from simulator.survey import Survey, other_topic, survey
+from simulator.survey import Survey, no_listener, other_topic, survey
 
 DIALOGUES_AT_ONCE = 100
 TEXTS_TO_DOUBT = 20  # fewer say too little about a log's topic
@@ -75,6 +75,8 @@ def decoded(
     loaded = None if model is None and method == ONE_BEST else load_model(model, pack)
     if model is None:
         _check_domain(log, found, pack)
+    if doubt := no_listener(found):
+        logging.getLogger(__name__).warning("%s: %s", log.path, doubt)
     spoken = found.contents.typed < found.contents.turns
     makers = Listeners(loaded, pack, [best_method(loaded, spoken=spoken) if loaded and not method else method])
     recogniser = recogniser_of(log, whisper, pack.language if pack else found.language)

@@ -1,7 +1,7 @@
 """Finding the model and the pack for a log, and making listeners from them."""
 
 import datetime
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
@@ -15,7 +15,7 @@ from dialogue_manager.context.slots import SlotReader
 from dialogue_manager.language.pack import Pack, languages, load_pack
 from personas.files import InputError
 from simulator.corpus.logs import Line, Log
-from simulator.methods import BEST_FIRST, ONE_BEST, load_method
+from simulator.methods import BEST_FIRST, METHODS, ONE_BEST, load_method
 
 if TYPE_CHECKING:
     from recognition.replay import Evidence
@@ -126,6 +126,15 @@ def why_not(model: Model, method: str) -> str | None:
     except Unsupported as error:
         return str(error)
     return None
+
+
+def left_out(model: Model, methods: Iterable[str] = METHODS) -> dict[str, str]:
+    """Those of the methods that the model cannot serve, each with the reason."""
+    return {name: reason for name in methods if (reason := why_not(model, name))}
+
+
+def by_reason(reasons: dict[str, str]) -> dict[str, list[str]]:
+    return {reason: [name for name in reasons if reasons[name] == reason] for reason in reasons.values()}
 
 
 def best_method(model: Model, *, spoken: bool = True) -> str:

@@ -10,7 +10,7 @@ from dialogue_manager.acts import CLUSTER_OF
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.pack import Pack
 from dialogue_manager.language.parser import Parser
-from dialogue_manager.log import Turn
+from dialogue_manager.log import SYSTEM, Turn
 from recognition.replay import Evidence, OwnTurn, overhear
 from simulator.corpus.logs import Log
 from simulator.models import OneLanguage
@@ -39,6 +39,7 @@ class Survey(msgspec.Struct, frozen=True):
     own_acts: dict[str, str]  # those of the listener's own turns, each with its first place
     texts: list[str]  # of the first turns, as a 1-best listener has them
     speakers: set[str]
+    typists: set[str]  # those with a turn that the listener has to make out from its text
 
 
 def survey(log: Log, prefer: Evidence) -> Survey:
@@ -48,6 +49,7 @@ def survey(log: Log, prefer: Evidence) -> Survey:
     own_acts: dict[str, str] = {}
     texts: list[str] = []
     speakers: set[str] = set()
+    typists: set[str] = set()
     for line in log.lines():
         language.add(line)
         turns = line.dialogue.turns
@@ -62,11 +64,13 @@ def survey(log: Log, prefer: Evidence) -> Survey:
                     own_acts.setdefault(act.act, line.place)
                 continue
             _count(turn, counts)
+            if isinstance(view.evidence, str):
+                typists.add(turn.speaker)
             if isinstance(view.evidence, Path):
                 from simulator.transcribing import Clip
 
                 Clip({}, view.evidence, place=f"{line.place}: ").check()
-    return Survey(Contents(**counts), language.code, names, own_acts, [*filter(None, texts)], speakers)
+    return Survey(Contents(**counts), language.code, names, own_acts, [*filter(None, texts)], speakers, typists)
 
 
 def _count(turn: Turn, counts: Counter[str]) -> None:
@@ -77,6 +81,16 @@ def _count(turn: Turn, counts: Counter[str]) -> None:
     else:
         counts["spoken"] += turn.text is not None
         counts["without_scores"] += any(entry.score is None for entry in turn.nbest or ())
+
+
+def no_listener(found: Survey) -> str | None:
+    """A doubt, if the log's system seems to go by another name: some speak, some only type, and none is `system`."""
+    if SYSTEM in found.speakers or not found.typists or found.typists == found.speakers:
+        return None
+    return (
+        f"No speaker is named {SYSTEM!r}, so the turns of {min(found.typists)!r} are not taken as the listener's own: "
+        "their acts are guessed, not known. Rename that speaker if it is the listener."
+    )
 
 
 def other_domain(found: Survey, pack: Pack | None) -> str | None:
@@ -92,5 +106,6 @@ def other_topic(texts: list[str], pack: Pack) -> str | None:
     readings = [parser.parse(text, focus)[0] for text in texts]
     naming = sum(any(SCHEDULING_SLOTS & act.slots.keys() for act in reading.acts) for reading in readings)
     if naming < SCHEDULING_SHARE * len(readings):
-        return f"only {naming} of its first {len(readings)} turns name a day, a time or an activity"
+        few = f"only {naming}" if naming else "none"
+        return f"{few} of its first {len(readings)} turns name a day, a time or an activity"
     return None

@@ -20,7 +20,7 @@ from simulator.collector import rare_collections
 from simulator.corpus.logs import Log
 from simulator.evaluation.overlap import Fingerprints
 from simulator.methods import METHODS, load_method
-from simulator.models import OneLanguage, pack_of, preferred_evidence, why_not
+from simulator.models import OneLanguage, pack_of, preferred_evidence
 
 Source = str | Path
 
@@ -81,15 +81,6 @@ def complete(model: Model, methods: Sequence[str], progress: Callable[[str], obj
             model[part]  # raises the reason
 
 
-def left_out(model: Model) -> dict[str, list[str]]:
-    """The registered methods that the model cannot serve, by the reason."""
-    reasons: dict[str, list[str]] = {}
-    for name in METHODS:
-        if reason := why_not(model, name):
-            reasons.setdefault(reason, []).append(name)
-    return reasons
-
-
 def with_audio(dialogue: Dialogue, log: Log, evidence: Evidence | None) -> Dialogue:
     """The dialogue with absolute paths for the clips that are to be listened to, and no paths for the others."""
     listens = preferred_evidence(log, evidence) == "audio"
@@ -117,9 +108,7 @@ def corpus_of(dialogues: list[Dialogue], pack: Pack | None, whisper: str | None 
         return GrammarReader(parser, dialogue.today or datetime.date.today()) if parser else ClassifierReader(None)
 
     scripts = [script_of(dialogue, reader(dialogue)) for dialogue in dialogues]
-    spoken = [dialogue for dialogue in dialogues if any(turn.nbest for turn in dialogue.turns)] if parser else []
-    errorful = [script_of(dialogue, reader(dialogue), errorful=True) for dialogue in spoken]
-    return Corpus(dialogues, scripts, errorful, pack is not None, pack, whisper)
+    return Corpus(dialogues, scripts, pack is not None, pack, whisper)
 
 
 def script_of(dialogue: Dialogue, reader: Reader, *, errorful: bool = False) -> Script:

@@ -10,7 +10,7 @@ import numpy as np
 from dialogue_manager.acts import Act
 from dialogue_manager.context import wording
 from dialogue_manager.context.choosing import Labelling, possible_acts
-from dialogue_manager.context.corpus import Script
+from dialogue_manager.context.corpus import NO_ACTS, Script
 from dialogue_manager.context.decoder import Candidate, Decision, Decoder
 from dialogue_manager.context.model import Part, Unsupported
 from dialogue_manager.context.network import softmax
@@ -120,7 +120,7 @@ def count_acts(scripts: Sequence[Script]) -> tuple[list[str], list[str], np.ndar
     """The acts, the distinct classed texts, and how often each text (row) performed each act (column)."""
     utterances = [utterance for script in scripts for utterance in script]
     if not utterances:
-        raise Unsupported("no turn of the logs has both text and acts")
+        raise Unsupported(NO_ACTS)
     acts = sorted({utterance.act.act for utterance in utterances})
     columns = {act: column for column, act in enumerate(acts)}
     rows: dict[str, int] = {}

@@ -7,6 +7,8 @@ from dialogue_manager.language.pack import Pack
 from dialogue_manager.log import Dialogue
 from dialogue_manager.reading import Segment
 
+NO_ACTS = "no turn of the logs has both text and acts"
+
 
 class Utterance(msgspec.Struct, frozen=True):
     """One act with the words that performed it. Utterances of one turn share `turn`, its index in the dialogue.
@@ -24,14 +26,10 @@ Script = list[Utterance]
 
 
 class Corpus(msgspec.Struct, frozen=True):
-    """Training data. `scripts[i]` is the truth of `dialogues[i]`, without the turns that lack acts.
-
-    `errorful` has the same for what a 1-best listener made of the dialogues that went through a recogniser.
-    """
+    """Training data. `scripts[i]` is the truth of `dialogues[i]`, without the turns that lack acts."""
 
     dialogues: list[Dialogue]
     scripts: list[Script]
-    errorful: list[Script] = []
     scheduling: bool = False  # the acts are Duologue's own, and its grammar made the segments
     pack: Pack | None = None  # the grammar's pack, if so
     whisper: str | None = None  # what listens to the turns that have audio, whose paths are absolute

@@ -8,7 +8,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from dialogue_manager.acts import Act, Slots
 from dialogue_manager.context.choosing import Labelling, choose
-from dialogue_manager.context.corpus import Corpus, Script
+from dialogue_manager.context.corpus import NO_ACTS, Corpus, Script
 from dialogue_manager.context.decoder import Candidate, Decision, Decoder
 from dialogue_manager.context.lcs_evolution import Example, Settings, evolve
 from dialogue_manager.context.lcs_rules import Context, RelativeRuleSet, RuleSet
@@ -189,7 +189,7 @@ class RichLcs(Decoder):
 
 def _scripts(corpus: Corpus) -> list[Script]:
     if not any(corpus.scripts):
-        raise Unsupported("the logs have no turn with acts")
+        raise Unsupported(NO_ACTS)
     return corpus.scripts
 
 

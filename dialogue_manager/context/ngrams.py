@@ -8,7 +8,7 @@ from typing import ClassVar, Self
 
 import msgspec
 
-from dialogue_manager.context.corpus import Corpus, Script
+from dialogue_manager.context.corpus import NO_ACTS, Corpus, Script
 from dialogue_manager.context.model import Model, Part, Unsupported
 
 START = "<s>"
@@ -168,7 +168,7 @@ class ActNgrams(Part):
     @classmethod
     def train(cls, corpus: Corpus, model: Model, order: int = 3) -> Self:
         if not any(corpus.scripts):
-            raise Unsupported("the logs have no turn with acts")
+            raise Unsupported(NO_ACTS)
         return cls(
             Katz.from_events(_act_events(corpus.scripts, order, speakers=False), order),
             Katz.from_events(_act_events(corpus.scripts, order, speakers=True), order + 1),

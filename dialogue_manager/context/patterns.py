@@ -1,12 +1,11 @@
 """Turn patterns that occur only where a recogniser has erred (Wu and Seneff, section 4 and Table 1)."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 
 import msgspec
 
-from dialogue_manager.context.corpus import Corpus, Script
-from dialogue_manager.context.model import Unsupported
+from dialogue_manager.context.corpus import Script
 from dialogue_manager.context.turn_types import NO_ACT, turns_of, type_of_turn
 
 LENGTHS = (2, 3, 4)
@@ -31,14 +30,16 @@ class PatternRow(msgspec.Struct, frozen=True):
     patterns: list[AbnormalPattern]  # commonest first
 
 
-def abnormal_patterns(corpus: Corpus, lengths: Sequence[int] = LENGTHS) -> list[PatternRow]:
-    """The table, with one row for each length. Patterns do not reach across a turn without acts."""
-    if not any(corpus.errorful):
-        raise Unsupported("the logs have no recognised turns to compare with the true ones")
-    normal = _count(corpus.scripts, corpus.scheduling, range(1, max(lengths) + 1))
-    heard = _count(corpus.errorful, corpus.scheduling, lengths)
+def count_patterns(script: Script, *, scheduling: bool) -> Counter[Pattern]:
+    """Every short row of turn types in a dialogue. None reaches across a turn without acts."""
+    types = tuple(type_of_turn(clauses, scheduling) for clauses in turns_of(script))
+    return Counter(window for n in (1, *LENGTHS) for window in _windows(types, n) if NO_ACT not in window)
+
+
+def abnormal_patterns(normal: Counter[Pattern], heard: Counter[Pattern]) -> list[PatternRow]:
+    """The table, with one row for each length, from the patterns of the true dialogues and of the errorful ones."""
     rows = []
-    for length in lengths:
+    for length in LENGTHS:
         patterns = [
             AbnormalPattern(types, count, next(part for part in _parts(types) if part not in normal))
             for types, count in heard.most_common()
@@ -47,14 +48,6 @@ def abnormal_patterns(corpus: Corpus, lengths: Sequence[int] = LENGTHS) -> list[
         shortest = Counter(len(pattern.shortest) for pattern in patterns)
         rows.append(PatternRow(length, len(patterns), {n: shortest[n] for n in range(1, length + 1)}, patterns))
     return rows
-
-
-def _count(scripts: Iterable[Script], scheduling: bool, lengths: Sequence[int]) -> Counter[Pattern]:
-    counts: Counter[Pattern] = Counter()
-    for script in scripts:
-        types = tuple(type_of_turn(clauses, scheduling) for clauses in turns_of(script))
-        counts.update(window for length in lengths for window in _windows(types, length) if NO_ACT not in window)
-    return counts
 
 
 def _parts(types: Pattern) -> Iterator[Pattern]:

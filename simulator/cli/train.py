@@ -19,8 +19,7 @@ def train(
     whisper: Whisper = None,
 ) -> None:
     """Train every context model that the logs can support."""
-    from simulator.models import best_method
-    from simulator.training import left_out
+    from simulator.models import best_method, by_reason, left_out
 
     model = simulator.train(
         logs,
@@ -32,7 +31,7 @@ def train(
         progress=lambda part: note(f"Training {part}"),
     )
     if not method:
-        for reason, names in left_out(model).items():
+        for reason, names in by_reason(left_out(model)).items():
             note(f"Left out {', '.join(names)}: {reason}")
         note(f"The default method is {best_method(model)}")
     note(f"Wrote {output}")

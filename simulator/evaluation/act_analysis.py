@@ -8,9 +8,8 @@ import msgspec
 
 from dialogue_manager.acts import CLUSTER_OF, IRST_ACT_OF
 from dialogue_manager.context.class_bigram import ClassBigram
-from dialogue_manager.context.corpus import Corpus, Script
 from dialogue_manager.context.ngrams import ActNgrams
-from dialogue_manager.context.patterns import PatternRow, abnormal_patterns
+from dialogue_manager.context.patterns import Pattern, PatternRow, abnormal_patterns, count_patterns
 from dialogue_manager.context.readers import NO_ACT
 from simulator.evaluation.judging import Pair
 from simulator.evaluation.panel import Batch
@@ -23,9 +22,9 @@ Confusions = dict[str, dict[str, int]]  # by true act, then by act heard
 
 
 class ActAnalysis(msgspec.Struct, frozen=True):
-    confusions: dict[
-        str, dict[str, Confusions]
-    ]  # by method, then by set: acts and, for scheduling, irst_acts, clusters
+    """`confusions` is by method, and then by set: `acts` and, for scheduling, `irst_acts` and `clusters`."""
+
+    confusions: dict[str, dict[str, Confusions]]
     perplexity: dict[str, float]  # of those models that were trained
     patterns: list[PatternRow] | None  # None without lists to compare with the truth
 
@@ -35,8 +34,8 @@ class Analysing:
         self._pairs: dict[str, Counter[Pair]] = {name: Counter() for name in methods}
         self._surprise: dict[str, float] = defaultdict(float)
         self._events: Counter[str] = Counter()
-        self._true: list[Script] = []
-        self._errorful: list[Script] = []
+        self._true: Counter[Pattern] = Counter()
+        self._errorful: Counter[Pattern] = Counter()
 
     def add(self, batch: Batch) -> None:
         panel = batch.panel
@@ -56,8 +55,9 @@ class Analysing:
                 self._count(name, events * math.log(panel.model[ActNgrams].perplexity(scripts, order)), events)
         for dialogue, script in zip(batch.dialogues, scripts, strict=True):
             if script and any(turn.nbest for turn in dialogue.turns):
-                self._true.append(script)
-                self._errorful.append(script_of(dialogue, panel.reader(dialogue), errorful=True))
+                heard = script_of(dialogue, panel.reader(dialogue), errorful=True)
+                self._true.update(count_patterns(script, scheduling=panel.model.scheduling))
+                self._errorful.update(count_patterns(heard, scheduling=panel.model.scheduling))
 
     def result(self, *, scheduling: bool) -> ActAnalysis:
         sets: dict[str, Mapping[str, str]] = {"acts": {}}
@@ -70,7 +70,7 @@ class Analysing:
         }
         measured = [name for name in (*ORDERS, CLASS_BIGRAM) if self._events[name]]
         perplexity = {name: math.exp(self._surprise[name] / self._events[name]) for name in measured}
-        patterns = abnormal_patterns(Corpus([], self._true, self._errorful, scheduling)) if self._errorful else None
+        patterns = abnormal_patterns(self._true, self._errorful) if self._errorful else None
         return ActAnalysis(confusions, perplexity, patterns)
 
     def _count(self, name: str, surprise: float, events: int) -> None:

@@ -7,12 +7,10 @@ from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 
-import msgspec
-
 from dialogue_manager.context.model import Model
 from dialogue_manager.language.normalising import normaliser
 from dialogue_manager.log import SYSTEM, Dialogue
-from personas.files import InputError, replacing
+from personas.files import InputError, check_output, replacing
 from recognition.replay import Evidence
 from simulator.collector import rare_collections
 from simulator.corpus.logs import Log
@@ -31,8 +29,8 @@ from simulator.evaluation.result import Evaluation, featured
 from simulator.evaluation.scores import WITH_CONTEXT, WITHOUT_CONTEXT, Scoreboard
 from simulator.evaluation.spreadsheet import Spreadsheet
 from simulator.methods import METHODS, ONE_BEST, load_method, method_name
-from simulator.models import BUILT_IN, ModelSource, load_model, pack_of, preferred_evidence, recogniser_of, why_not
-from simulator.survey import Survey, other_domain, survey
+from simulator.models import BUILT_IN, ModelSource, left_out, load_model, pack_of, preferred_evidence, recogniser_of
+from simulator.survey import Survey, no_listener, other_domain, survey
 from simulator.training import corpus_of, with_audio
 
 REPORT_EXAMPLES = 30  # of each kind
@@ -73,17 +71,19 @@ def evaluate(
     game = loop.settings_of(source) if closed_loop else None
     found = survey(source, prefer)
     setting = _setting(source, found, prefer, whisper, language)
+    trials: Iterator[Trial]
     if folds is None:
         trials, folding = iter([(_model(source, model, wanted, found, setting), source)]), None
     else:
-        trials, folding = _folded(source, folds, group_by, setting, whisper)  # type: ignore[assignment]
+        trials, folding = _folded(source, folds, group_by, setting, whisper)
     first = next(trials)
-    names, unavailable = _runnable(first[0], wanted, [REFERENCE] if cumulative_error else [])
     players = _players(first[0]) if game else []
+    advance = _counter(progress, found.contents.dialogues + (closed_loop or 0) * len(players))
+    advance(0)  # a fold's model is trained on the next line, which takes a while
+    names, unavailable = _runnable(first[0], wanted, [REFERENCE] if cumulative_error else [])
     scheduling = first[0].scheduling
     labelled = not (scheduling and found.act_names and other_domain(found, None))
     details = details or bool(report) or not found.contents.spoken
-    advance = _counter(progress, found.contents.dialogues + (closed_loop or 0) * len(players))
 
     board, breakdown, calibrating = Scoreboard(names), Breakdown(names), Calibrating(names)
     analysing = Analysing(names) if details else None
@@ -117,7 +117,7 @@ def evaluate(
             closed_loop=loop.closed_loop(game, first[0], players, closed_loop or 0, advance) if game else None,
             examples=sampling.result() if sampling else None,
         )
-        result = msgspec.structs.replace(result, notes=list(notes(result, scheduling=scheduling, labelled=labelled)))
+        result.notes.extend(notes(result, labelled=labelled, no_listener=no_listener(found)))
         if page:
             from simulator.evaluation.report import html
 
@@ -152,11 +152,10 @@ def _check(
         raise InputError("--folds trains a model for each fold, so it goes with neither --model nor --closed-loop")
     if loops is not None and loops < 1:
         raise InputError(f"the closed loop needs at least 1 dialogue, not {loops}")
-    taken = {path.resolve() for path in [*log.files, *([Path(model)] if isinstance(model, str | Path) else [])]}
     for path in outputs:
-        if path.resolve() in taken:
-            raise InputError(f"{path}: is also an input or another output; write to another file")
-        taken.add(path.resolve())
+        check_output(path, [*log.files, *([Path(model)] if isinstance(model, str | Path) else [])])
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError(f"{outputs[0]}: cannot be both the CSV and the report")
 
 
 def _named(methods: Sequence[str] | None) -> list[str] | None:
@@ -206,13 +205,9 @@ def _folded(
 
 def _runnable(model: Model, wanted: list[str] | None, also: list[str]) -> tuple[list[str], dict[str, str]]:
     """The methods to run, and why each other one cannot be. One asked for by name is never left out."""
-    names, unavailable = list(wanted or ()), {}
-    for name in [name for name in (also if wanted else METHODS) if name not in names]:
-        if reason := why_not(model, name):
-            unavailable[name] = reason
-        else:
-            names.append(name)
-    return names, unavailable
+    others = [name for name in (also if wanted else METHODS) if name not in (wanted or ())]
+    unavailable = left_out(model, others)
+    return [*(wanted or ()), *[name for name in others if name not in unavailable]], unavailable
 
 
 def _players(model: Model) -> list[str]:

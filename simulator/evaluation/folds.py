@@ -6,7 +6,7 @@ import msgspec
 
 from dialogue_manager.context.corpus import Corpus
 from dialogue_manager.context.model import Model
-from dialogue_manager.log import Dialogue, variant
+from dialogue_manager.log import variant
 from personas.files import InputError
 from simulator.corpus.logs import Fields, Line
 
@@ -37,21 +37,14 @@ def deal(lines: Sequence[Line], folds: int | str, group_by: str | None) -> tuple
 
 def models(corpus: Corpus, folds: Sequence[Sequence[int]]) -> Iterator[tuple[Model, list[int]]]:
     """For each fold, a model of the other dialogues. Its parts are trained when they are first asked for."""
-    listed = [index for index, dialogue in enumerate(corpus.dialogues) if _has_lists(dialogue)]
-    errorful = dict(zip(listed, corpus.errorful, strict=True)) if corpus.errorful else {}
     for fold in folds:
         rest = sorted(set(range(len(corpus.dialogues))).difference(fold))
         training = msgspec.structs.replace(
             corpus,
             dialogues=[corpus.dialogues[index] for index in rest],
             scripts=[corpus.scripts[index] for index in rest],
-            errorful=[errorful[index] for index in rest if index in errorful],
         )
         yield Model(training), list(fold)
-
-
-def _has_lists(dialogue: Dialogue) -> bool:
-    return any(turn.nbest for turn in dialogue.turns)
 
 
 def _groups(lines: Sequence[Line], field: str) -> list[list[int]]:

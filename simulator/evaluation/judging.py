@@ -54,12 +54,20 @@ class Judge:
     """Holds one turn's truth. `reader` has followed the true dialogue up to that turn.
 
     `nbest` is the plain list, or None for a typed turn. Unless `reads`, the reader can make nothing of any words.
+    Unless it `fills`, it gives no slots.
     """
 
     def __init__(
-        self, turn: Turn, nbest: Sequence[Hypothesis] | None, reader: Reader, normalise: Normalise, *, reads: bool
+        self,
+        turn: Turn,
+        nbest: Sequence[Hypothesis] | None,
+        reader: Reader,
+        normalise: Normalise,
+        *,
+        reads: bool,
+        fills: bool,
     ) -> None:
-        self._turn, self._reader, self._normalise, self._reads = turn, reader, normalise, reads
+        self._turn, self._reader, self._normalise, self._reads, self._fills = turn, reader, normalise, reads, fills
         self._grammar = isinstance(reader, GrammarReader)
         self._verdicts: dict[tuple[str, bytes], Verdict] = {}
         self._words = normalise(turn.text or "").split()
@@ -82,7 +90,7 @@ class Judge:
         pairs = aligned(self.labels, self._labels(acts))
         meant = self._reader.same(acts, truth)
         counts |= self._act_counts(pairs) | {"labelled": 1, "meant": int(meant), "acts_given": len(acts)}
-        if self._grammar:
+        if self._fills:
             said, heard = _slots(truth), _slots(acts)
             counts |= {"slots": max(len(said), len(heard)), "slots_right": len(said & heard)}
         if self.spoken and self._reads:
@@ -100,7 +108,7 @@ class Judge:
         return not meant and not self._reader.same(self._reading(text), self._reading(self._turn.text or ""))
 
     def _loses_a_value(self, text: str) -> bool:
-        """Without a grammar no slots are read, but a value that the true words spell out can be looked for."""
+        """Without a grammar, slots may go unread, but a value that the true words spell out can be looked for."""
         said, heard = f" {' '.join(self._words)} ", f" {self._normalise(text)} "
         values = [self._normalise(str(value)) for act in self._turn.acts or () for value in act.slots.values()]
         return any(f" {value} " in said and f" {value} " not in heard for value in values if value)

@@ -4,12 +4,15 @@ from collections.abc import Iterator
 
 from simulator.evaluation.result import Evaluation
 from simulator.evaluation.scores import WITH_CONTEXT, WITHOUT_CONTEXT
+from simulator.models import by_reason
 
 FEW_DIALOGUES = 20
 VOICES_NAMED = 5
 
 
-def notes(result: Evaluation, *, scheduling: bool, labelled: bool) -> Iterator[str]:
+def notes(result: Evaluation, *, labelled: bool, no_listener: str | None) -> Iterator[str]:
+    if no_listener:
+        yield no_listener
     yield from _overlap(result)
     contents = result.contents
     if not contents.spoken:
@@ -22,8 +25,6 @@ def notes(result: Evaluation, *, scheduling: bool, labelled: bool) -> Iterator[s
         yield "The log has no acts, so critical errors, act and slot accuracy and calibration cannot be computed."
     elif not labelled:
         yield "The log's acts are not the model's, so no figure that needs acts is computed."
-    elif not scheduling:
-        yield "Only the scheduling grammar reads slots, so slot accuracy cannot be computed."
     if contents.without_scores:
         yield f"{contents.without_scores:,} lists lack scores; their order stands in for them."
     if result.ladder:
@@ -32,8 +33,18 @@ def notes(result: Evaluation, *, scheduling: bool, labelled: bool) -> Iterator[s
         for name in WITHOUT_CONTEXT, WITH_CONTEXT:
             if name not in result.methods:
                 yield f"The rung of {name} is empty: {result.unavailable.get(name, 'it was not among the methods')}."
+    yield from _left_out(result)
     if contents.dialogues < FEW_DIALOGUES:
         yield f"Intervals from fewer than {FEW_DIALOGUES} dialogues tend to be too narrow."
+
+
+def _left_out(result: Evaluation) -> Iterator[str]:
+    """Why a method is missing is known only for a model that was trained just now."""
+    if result.folding:
+        for reason, names in by_reason(result.unavailable).items():
+            yield f"Left out {', '.join(names)}: {reason}."
+    elif result.unavailable:
+        yield f"The model was not trained for {', '.join(result.unavailable)}."
 
 
 def _overlap(result: Evaluation) -> Iterator[str]:

@@ -11,6 +11,7 @@ from dialogue_manager.context.classifier import WordClassifier
 from dialogue_manager.context.listener import Heard, Listener
 from dialogue_manager.context.model import Model
 from dialogue_manager.context.readers import GrammarReader, Parsing, Reader
+from dialogue_manager.context.slots import SlotReader
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.pack import Pack
 from dialogue_manager.log import Dialogue, Hypothesis, Turn
@@ -84,6 +85,7 @@ class Panel(Listeners):
         super().__init__(model, setting.pack, methods)
         self.setting, self.labelled = setting, labelled
         self._reads = model.scheduling or model.supports([WordClassifier])
+        self._fills = model.scheduling or (self._reads and model.supports([SlotReader]))
         reader = self.readers(datetime.date.today())
         shared = self._shared = RememberingParser(reader.parser) if isinstance(reader, GrammarReader) else None
         if shared:
@@ -122,7 +124,7 @@ class Panel(Listeners):
         for index, (turn, hearing) in enumerate(zip(dialogue.turns, hearings, strict=True)):
             turn = turn if self.labelled else msgspec.structs.replace(turn, acts=None)
             if hearing:
-                judge = Judge(turn, hearing.nbest, reader, self.setting.normalise, reads=self._reads)
+                judge = Judge(turn, hearing.nbest, reader, self.setting.normalise, reads=self._reads, fills=self._fills)
                 heard = [choice for each in choices if (choice := each[index])]
                 verdicts = [judge(choice.text, choice.acts) for choice in heard]
                 own, told = verdicts[:size], verdicts[size:]

@@ -26,6 +26,9 @@ class Cell(msgspec.Struct, frozen=True):
         return f"{self.text} {self.aside}".rstrip()
 
 
+Rows = list[list[Cell | str]]
+
+
 class Table(msgspec.Struct, frozen=True):
     """The first column names the rows."""
 
@@ -33,6 +36,13 @@ class Table(msgspec.Struct, frozen=True):
     header: Sequence[str]
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
+
+    def trimmed(self) -> "Table":
+        """Without the columns that have no figure at all."""
+        kept = [n for n in range(len(self.header)) if not n or {str(row[n]) for row in self.rows} - {"", MISSING}]
+        return Table(
+            self.title, [self.header[n] for n in kept], [[row[n] for n in kept] for row in self.rows], self.caption
+        )
 
 
 def percent(value: Estimate | float | None) -> str:
@@ -95,28 +105,30 @@ def _change(fall: Estimate) -> tuple[str, str]:
 
 def ladder_tables(result: Evaluation) -> Iterator[Table]:
     if result.ladder:
-        rows: list[list[Cell | str]] = []
+        rows: Rows = []
         for rung in result.ladder.rungs:
             changes = ["", ""] if rung.method in (ONE_BEST, None) else [counted(rung.fixed), counted(rung.broken)]
             critical = percent(rung.critical) if rung.method else ""
             rows.append([rung.name, interval(rung.ser), percent(rung.wer), critical, *changes])
         caption = "In brackets, 95% intervals. Fixed: of the 1-best's wrong turns. Broken: of its right ones."
-        yield Table("The ladder", ["", "SER", "WER", "Critical", "Fixed", "Broken"], rows, caption)
+        yield Table("The ladder", ["", "SER", "WER", "Critical", "Fixed", "Broken"], rows, caption).trimmed()
 
 
 def method_tables(result: Evaluation) -> Iterator[Table]:
     if not result.ladder or set(result.methods) == {ONE_BEST}:
         return
     header = ["Method", "SER", "WER", "Critical", "Non-critical", "Fixed", "Broken", "p", "Acts", "Slots"]
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for name, each in result.methods.items():
         step = each.against_one_best
         fixed = f"{each.fixed.count:,}" if each.fixed else MISSING
         changes: list[Cell | str] = [fixed, counted(each.broken), p_value(step.p_value)] if step else ["", "", ""]
         errors = [percent(rate) for rate in (each.wer, each.critical, each.non_critical)]
         rows.append([name, interval(each.ser), *errors, *changes, _accuracy(each.acts), percent(each.slot_accuracy)])
-    caption = "Acts and slots are accuracies. p: the paired test of sentence errors against the 1-best."
-    yield Table("Every method, with its own history", header, rows, caption)
+    caption = "p: the paired test of sentence errors against the 1-best."
+    if any(each.acts for each in result.methods.values()):
+        caption = f"Acts and slots are accuracies. {caption}"
+    yield Table("Every method, with its own history", header, rows, caption).trimmed()
 
 
 def _accuracy(acts: ActScores | None) -> str:
@@ -132,7 +144,7 @@ def act_tables(result: Evaluation) -> Iterator[Table]:
     def cells(acts: ActScores) -> list[str]:
         return [percent(each) for each in [acts.test_1, acts.test_2, *([acts.irst_acts, acts.clusters] * coarse)]]
 
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for name, (each, acts) in scored.items():
         true = _accuracy(each.acts_with_true_history)
         test = "" if name == ONE_BEST else p_value(each.act_p_value)
@@ -193,7 +205,7 @@ def group_tables(result: Evaluation, fields: Sequence[str]) -> Iterator[Table]:
     main = shown[-1]
     caption = f"Fewer: the share of the 1-best's sentence errors that {main} takes away, net."
     for field in filter(result.by.__contains__, fields):
-        rows: list[list[Cell | str]] = []
+        rows: Rows = []
         for group in result.by[field]:
             name = f"{group.value} to {group.value + SNR_STEP} dB" if isinstance(group.value, int) else group.value
             scores = [group.methods[method] for method in shown]
@@ -216,18 +228,19 @@ def cumulative_tables(result: Evaluation) -> Iterator[Table]:
         f"Act accuracy on the true words of {found.dialogues:,} dialogues, by the share of turns that are lost or "
         "come after an unexpected or an out-of-domain one."
     )
-    own = [[name, *[interval(each.own_history) for each in row]] for name, row in methods]
-    yield Table("Cumulative error, with own history", header, own, caption)  # type: ignore[arg-type]
-    true = [[name, *[interval(each.true_history) for each in row]] for name, row in methods]
-    yield Table("Cumulative error, with true history", header, true)  # type: ignore[arg-type]
+    own: Rows = [[name, *[interval(each.own_history) for each in row]] for name, row in methods]
+    yield Table("Cumulative error, with own history", header, own, caption)
+    true: Rows = [[name, *[interval(each.true_history) for each in row]] for name, row in methods]
+    yield Table("Cumulative error, with true history", header, true)
     paired = [(name, [each.against_belief for each in row]) for name, row in methods if row[0].against_belief]
-    if gains := [[name, *[interval(each, sign="+", unit="") for each in row]] for name, row in paired]:
+    gains: Rows = [[name, *[interval(each, sign="+", unit="") for each in row]] for name, row in paired]
+    if gains:
         caption = "Paired, with own history. An interval wholly above 0 means that the method beats belief."
-        yield Table("Cumulative error, points above belief", header, gains, caption)  # type: ignore[arg-type]
+        yield Table("Cumulative error, points above belief", header, gains, caption)
 
 
 def ambiguity_table(found: Ambiguity) -> Table:
-    rows: list[list[Cell | str]] = []
+    rows: Rows = []
     for name, each in found.methods.items():
         gain = [interval(each.gain, sign="+", unit=""), p_value(each.p_value)] if each.gain else ["", ""]
         tests = [interval(each.without_error), interval(each.with_error)]
@@ -248,7 +261,7 @@ def closed_loop_tables(result: Evaluation) -> Iterator[Table]:
     def cell(measure: str, estimate: Estimate | None, sign: str = "") -> Cell:
         return interval(estimate, 1 if measure == "turns" else 100, sign, "" if sign or measure == "turns" else "%")
 
-    rows: list[list[Cell | str]] = [
+    rows: Rows = [
         [name, *[cell(measure, each[measure].mean) for measure in MEASURES], ""] for name, each in found.methods.items()
     ]
     last = found.methods[WITH_CONTEXT]

@@ -12,8 +12,8 @@ from dialogue_manager.context.decoder import Candidate
 from dialogue_manager.context.lcs import ContextRules, Lcs, RichContextRules, RichLcs
 from dialogue_manager.context.lcs_evolution import Genetics, Settings, combine, evolve, mutate
 from dialogue_manager.context.lcs_rules import RelativeRuleSet, Rule, RuleSet, extract
-from dialogue_manager.context.model import Model, Unsupported
-from dialogue_manager.context.patterns import abnormal_patterns
+from dialogue_manager.context.model import Model
+from dialogue_manager.context.patterns import abnormal_patterns, count_patterns
 from dialogue_manager.context.turn_types import type_of_turn
 from dialogue_manager.reading import Reading, Segment
 
@@ -57,18 +57,17 @@ def test_the_papers_vdva_dialogue():
 
 def test_abnormal_patterns_by_their_shortest_abnormal_part():
     """As in section 4: QQV is abnormal because QQ is, and SAQ although SA and AQ are not."""
-    two, three, four = abnormal_patterns(Corpus([], letters("SAS", "VAQV"), letters("QQV", "SAQ", "SAQ", "V.V", "SAS")))
+    true, heard = (
+        sum((count_patterns(script, scheduling=False) for script in scripts), Counter())
+        for scripts in (letters("SAS", "VAQV"), letters("QQV", "SAQ", "SAQ", "V.V", "SAS"))
+    )
+    two, three, four = abnormal_patterns(true, heard)
     assert [(p.types, p.count) for p in two.patterns] == [(("Q", "Q"), 1)]
     assert [("".join(p.types), p.count, "".join(p.shortest)) for p in three.patterns] == [
         ("SAQ", 2, "SAQ"),
         ("QQV", 1, "QQ"),
     ]
     assert (three.abnormal, three.by_shortest, four.abnormal) == (2, {1: 0, 2: 1, 3: 1}, 0)
-
-
-def test_patterns_need_errorful_logs():
-    with pytest.raises(Unsupported):
-        abnormal_patterns(Corpus([], letters("SAS")))
 
 
 def test_the_papers_combination_and_mutations():

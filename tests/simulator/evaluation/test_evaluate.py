@@ -86,7 +86,7 @@ def test_the_built_in_model_is_not_applied_unasked_to_another_domain(write, spok
     asked = evaluate(foreign, model=model, methods=["jumping"]).methods["jumping"]
     assert asked.ser.value == 1 and asked.acts is asked.critical is None
     texts = ["I want a cheap restaurant", "yes", "what is the address", "thank you goodbye"]
-    with pytest.raises(InputError, match="only 0 of its first 4 turns"):
+    with pytest.raises(InputError, match="none of its first 4 turns"):
         evaluate(write([spoken(text, text) for text in texts]))
 
 
@@ -177,3 +177,30 @@ def test_show_prints_readable_parts(model):
         simulator.show(model, "lcs")
     with pytest.raises(InputError, match="choose one of lcs"):
         simulator.show(model, "weights")
+
+
+def test_slots_are_scored_in_any_domain_whose_log_has_them(write):
+    def order(food, said=None):
+        return [typed(said or f"I want {food} food", "inform") | {"acts": [{"act": "inform", "slots": {"food": food}}]}]
+
+    trained = simulator.train(write(*map(order, ["thai", "greek"] * 3)), methods=["words"])
+    log = write(order("thai"), order("greek"), order("greek", "I want thai food"))
+    found = evaluate(log, model=trained, methods=["words"]).methods["words"].slot_accuracy
+    assert (found.count, found.total) == (2, 3)
+
+
+def test_without_acts_the_printout_has_no_empty_column_and_says_why_methods_are_missing(write, spoken):
+    shown = []
+    log = write(*[[spoken("cheap food", "cheap foot", "cheap food")]] * 2)
+    text = " ".join(printout(evaluate(log, folds=2, progress=lambda *counts: shown.append(counts))).split())
+    assert "n/a" not in text and "Critical" not in text and "Slots" not in text
+    assert "belief: no turn of the logs has both text and acts" in text
+    assert shown == [(0, 2), (1, 2), (2, 2)]
+
+
+@pytest.mark.parametrize(("name", "doubted"), [("Agent", True), ("System", False)])
+def test_a_system_under_another_name_is_pointed_out(write, spoken, name, doubted, caplog):
+    log = write([{"speaker": name, "text": "Are you free on Friday?"}, spoken("Yes.", "Yes.")])
+    notes = evaluate(log, methods=["1-best"]).notes
+    list(simulator.decoded(log, method="1-best"))
+    assert ["turns of 'Agent'" in text for text in (" ".join(notes), caplog.text)] == [doubted] * 2

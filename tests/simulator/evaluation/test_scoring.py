@@ -85,7 +85,7 @@ def test_without_a_grammar_a_lost_slot_value_is_critical(write, spoken):
     acts = [{"act": "inform", "slots": {"food": "Thai"}}]
     dialogue = [spoken("some thai food", "some tie food", acts=acts), spoken("some thai food", "thai food", acts=acts)]
     found = evaluate(write(dialogue, dialogue), folds=2, methods=["1-best"]).methods["1-best"]
-    assert (found.critical.count, found.non_critical.count, found.slot_accuracy) == (2, 2, None)
+    assert (found.critical.count, found.non_critical.count) == (2, 2)
 
 
 def test_acts_slots_and_calibration_by_hand(write, spoken, model, last):
