@@ -1,6 +1,8 @@
 """The entry point. Each command imports what it needs only when it runs."""
 
+import io
 import os
+import signal
 import sys
 
 import typer
@@ -47,6 +49,9 @@ app.add_typer(persona, name="persona")
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` clears up as Ctrl-C does
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a pipe on Windows lacks most of Unicode
     try:
         app(prog_name="duologue")
     except InputError as error:

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from dialogue_manager.log import Seconds
+from simulator.corpus.folders import nearest_existing
 from simulator.corpus.shards import Job, game_for, play_shard
 from simulator.corpus.store import Store
 from simulator.corpus.workers import default_workers
@@ -51,7 +52,7 @@ def estimate(
         turns, size = turns + sample_turns * left / count, size + sample_size * left / count
         dialogues, sampled, most_workers = dialogues + left, sampled + count, max(most_workers, team)
     folder = Path(output)
-    free = shutil.disk_usage(next(path for path in (folder, *folder.resolve().parents) if path.exists())).free
+    free = shutil.disk_usage(nearest_existing(folder)).free
     return Estimate(folder, dialogues, sampled, round(turns), most_workers, round(seconds, 1), round(size), free)
 
 

@@ -1,8 +1,8 @@
 """Writing a folder all or nothing, and filling it with clips."""
 
 import io
-import os
 import shutil
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,15 +25,20 @@ def contents(folder: Path) -> list[Path]:
     return [path for path in folder.iterdir() if not path.name.startswith(PARTIAL)] if folder.is_dir() else []
 
 
+def nearest_existing(path: Path) -> Path:
+    """The path itself or, if it is yet to be made, the closest folder above it."""
+    return next(each for each in (path, *path.resolve().parents) if each.exists())
+
+
 @contextmanager
 def replacing_folder(folder: Path) -> Iterator[Path]:
     """An empty folder whose contents take the place of `folder`'s only if the block ends without an error."""
     folder = folder.resolve()
     # A folder that exists is kept, as it may be a mount point or someone's working folder.
-    scratch = next(path for path in (folder, *folder.parents) if path.exists()) / f"{PARTIAL}{os.getpid()}"
+    scratch = Path(tempfile.mkdtemp(prefix=PARTIAL, dir=nearest_existing(folder)))
     new, old = scratch / "new", scratch / "old"
-    new.mkdir(parents=True)
     try:
+        new.mkdir()
         yield new
         if folder.exists():
             old.mkdir()

@@ -118,16 +118,22 @@ def is_scheduling_act(act: Act) -> bool:
     return _act_name(act.act) in CLUSTER_OF
 
 
+def respelt(act: Act) -> Act:
+    """A scheduling act with its name and values in our notation: the same object, if they are so already."""
+    name, slots = _act_name(act.act), act.slots and _slots(act.slots)
+    return act if name == act.act and slots == act.slots else Act(name, slots)
+
+
 def respelt_acts(dialogue: Dialogue) -> Iterator[tuple[int, int, Fields]]:
     """The true acts that a scheduling log should have in another spelling, each after its turn's index and its own."""
     for turn_index, turn in enumerate(dialogue.turns):
         for index, act in enumerate(turn.acts or ()):
             try:
-                name, slots = _act_name(act.act), act.slots and _slots(act.slots)
+                tidy = respelt(act)
             except ValueError as error:
                 raise ValueError(f"turn {turn_index + 1}, act {index + 1}: {error}") from error
-            if name != act.act or slots != act.slots:
-                yield turn_index, index, {"act": name, "slots": slots} if act.slots else {"act": name}
+            if tidy is not act:
+                yield turn_index, index, {"act": tidy.act} | ({"slots": tidy.slots} if act.slots else {})
 
 
 @lru_cache(1_000)

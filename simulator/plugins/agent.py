@@ -13,6 +13,7 @@ from dialogue_manager.log import Turn
 from personas.persona import Persona
 from simulator.conversation import Milliseconds
 from simulator.corpus.logs import MAX_TEXT_CHARACTERS
+from simulator.corpus.tidying import is_scheduling_act, respelt
 from simulator.plugins.plugin import Plugin
 
 if TYPE_CHECKING:
@@ -77,4 +78,7 @@ class PluggedSpeaker:
             raise self._plugin.misreturn("reply", reply, "a text, or a text and a list of acts") from error
         if len(text) > MAX_TEXT_CHARACTERS:
             raise self._plugin.fault(f"reply() returned more than the limit of {MAX_TEXT_CHARACTERS:,} characters")
-        return text, acts
+        try:
+            return text, acts and [respelt(act) if is_scheduling_act(act) else act for act in acts]
+        except ValueError as error:
+            raise self._plugin.fault(f"reply() returned an act that cannot be used: {error}") from error

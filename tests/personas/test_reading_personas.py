@@ -34,6 +34,13 @@ def toml(folder, text):
     return path
 
 
+@pytest.mark.parametrize("end", [b"\r", b"\n", b"  \r\n"])
+def test_a_calendars_lines_may_end_in_any_way(tmp_path, end):
+    path = ics(tmp_path, f"{NINE}\nRRULE:FREQ=WEEKLY;BYDAY=MO")
+    path.write_bytes(path.read_bytes().replace(b"\r\n", end).replace(b"WEEKLY", b"WEE\r\n KLY"))
+    assert busy(path) == ["22 08:10 22 08:45", "29 07:10 29 07:45"]
+
+
 def test_recurrence_keeps_local_time_and_honours_exceptions(tmp_path):
     path = ics(
         tmp_path,
@@ -117,7 +124,9 @@ def test_toml_events_are_exact_and_drawn(tmp_path):
     [
         ('dislikes = ["tenis"]', "'tenis' is not one of tennis"),
         ('dislikes = ["tennis"]', "both likes and dislikes"),
-        ("traits = { patience = 2 }", "patience"),
+        ("traits = { patience = 2 }", r"traits, patience must be a number \(at least 0 and at most 1\), not 2"),
+        ('dislike = ["golf"]', "there is no field 'dislike'; choose from dislikes"),
+        ("events = [{ day = 1 }]", "event 1: event is missing"),
         ('timezone = "Mars"', "not a time zone"),
         ('events = [{ event = "work", date = "3/4/27" }]', "event 1"),
         ('events = [{ event = "work", day = 1, time = "10:00", end_time = "9:00" }]', "ends at"),

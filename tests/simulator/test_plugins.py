@@ -58,6 +58,7 @@ def test_the_example_voice_and_recogniser_carry_a_turn(tmp_path):
         ("user_agent", "def reply(self): pass", "raised TypeError"),
         ("user_agent", "def reply(self, heard): pass", "must return a text.*not None"),
         ("user_agent", "def reply(self, heard): return 'Hi', ['opening']", "must return a text"),
+        ("user_agent", "def reply(self, _): return 'At', [{'act': 'suggest', 'slots': {'time': 'tea'}}]", "not a time"),
         ("voice", "def speak(self, text, voice): return [0.1] * 99", r"must return \(samples, rate\)"),
         ("voice", "def speak(self, text, voice): return [float('nan')], 16000", "must return"),
         ("voice", "def speak(self, text, voice): return [0.1] * 250_000, 8000", "over the limit of 30 s"),

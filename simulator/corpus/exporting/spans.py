@@ -20,7 +20,7 @@ from simulator.corpus.exporting.time_spans import TimeDivider
 
 LEXICAL = {"activity": ("activity",), "place": ("place",), "event": ("event", "activity")}  # slot -> kinds of word
 SAID = WHEN_SLOTS | LEXICAL.keys()
-MAX_ACTS = 100  # in a turn; one with more gets no spans
+MAX_READING = 40_000  # a turn's characters times its acts, as it is read once for each; a larger one gets no spans
 
 
 class Span(msgspec.Struct, frozen=True, order=True, gc=False):
@@ -57,7 +57,7 @@ class SpanFinder:
     def _of_turn(self, turn: Turn, focus: Focus | None) -> list[Span] | None:
         """In order, and without overlap but for shared words. None without text or acts."""
         text, acts = turn.text, turn.acts
-        if text is None or acts is None or len(acts) > MAX_ACTS:
+        if text is None or acts is None or len(acts) * len(text) > MAX_READING:
             return None
         values = [pair for act in acts for pair in act.slots.items() if isinstance(pair[1], str)]
         spans = {span for slot, value in values if not focus or slot == "name" for span in _literal(text, slot, value)}

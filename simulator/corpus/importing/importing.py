@@ -30,6 +30,7 @@ READERS: dict[str, Reader] = {
     "tsv": table.read,
 }
 KALDI_OPTIONS = ("reference", "cost_file", "acoustic_cost_file")
+WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 GUESSING_CHARACTERS = 100_000
 SPEAKERS_NAMED = 10
 
@@ -74,6 +75,8 @@ def import_log(
 def _format(source: Source, asked: str | None) -> str:
     if not source.path.exists():
         raise InputError(f"{source.path}: no such file or folder")
+    if source.path.suffix.lower() in WORKBOOKS:
+        raise InputError(f"{source.path}: is a workbook; save its sheet as CSV UTF-8, and import that")
     name = (asked or _guess(source.path) or "").lower()
     if name not in READERS:
         cause = f"there is no import format {asked!r}" if asked else f"{source.path}: its format is not plain"
@@ -98,6 +101,8 @@ def _guess(path: Path) -> str | None:
             return "nemo"
         if '"asr-hyps"' in head:
             return "dstc2"
+        if '"turns"' in head and '"speaker"' in head:
+            raise InputError(f"{path}: looks like a log already, which every command reads as it is")
         return "hyporadise" if '"input"' in head and '"output"' in head and '"turns"' not in head else None
     return {".csv": "csv", ".tsv": "tsv", ".flist": "dstc2"}.get(suffix)
 

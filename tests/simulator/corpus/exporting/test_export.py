@@ -1,6 +1,8 @@
 import csv
 import gzip
 import json
+import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -59,6 +61,21 @@ def test_nemo_has_the_clip_the_labels_and_unknown_fields(tmp_path):
     assert is_the_clip(folder / entry["audio_filepath"]) and entry["duration"] == 0.5
     assert entry["spans"] == [SPAN] and entry["state"]["agreed"] == {"date": "2027-03-05"}
     assert (entry["mood"], entry["phenomena"], entry["log_offset"]) == ("calm", ["filler"], 3) and "offset" not in entry
+
+
+def test_labels_may_be_left_out(tmp_path):
+    (entry,) = lines(moved(tmp_path, "nemo", labels=False) / "manifest.json")
+    assert entry["acts"] == ANSWER["acts"] and not {"spans", "state"} & entry.keys()
+
+
+def test_a_terminated_export_leaves_nothing(tmp_path):
+    os.mkfifo(tmp_path / "log.jsonl")  # so that the export waits for its first line
+    command = [sys.executable, "-m", "simulator", "export", "log.jsonl", "--format", "csv", "-o", "out"]
+    with subprocess.Popen(command, cwd=tmp_path) as process, (tmp_path / "log.jsonl").open("w"):
+        assert len(list(tmp_path.iterdir())) == 2
+        process.terminate()
+        process.wait()
+    assert [path.name for path in tmp_path.iterdir()] == ["log.jsonl"]
 
 
 def test_lhotse_cuts_join_the_other_manifests(tmp_path):
