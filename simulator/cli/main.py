@@ -1,6 +1,8 @@
 """The entry point. Each command imports what it needs only when it runs."""
 
 import io
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -49,6 +51,7 @@ app.add_typer(persona, name="persona")
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or leaving Python would search every model and cache for garbage, several times
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` clears up as Ctrl-C does
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a pipe on Windows lacks most of Unicode
