@@ -1,8 +1,8 @@
 """The entry point. Each command imports what it needs only when it runs."""
 
-import io
 import atexit
 import gc
+import io
 import os
 import signal
 import sys
