@@ -24,6 +24,7 @@ from dialogue_manager.context.readers import GrammarReader, Parsing
 from dialogue_manager.language.pack import load_pack
 from dialogue_manager.language.parser import Parser
 from dialogue_manager.log import SYSTEM, Dialogue
+from simulator.collector import rare_collections
 from simulator.evaluation.ambiguity import COMBINERS, ORDINARY, Disambiguating
 from simulator.evaluation.judging import aligned
 from simulator.evaluation.panel import RememberingParser
@@ -71,6 +72,7 @@ def typed_acts(combiner: Combiner | None, parser: Parsing, dialogues: Iterable[D
     return [right / total if total else None for right, total in counts.values()]
 
 
+@rare_collections()
 def main() -> None:
     arguments = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     arguments.add_argument("--languages", nargs="+", default=["en", "es"])

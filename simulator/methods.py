@@ -33,6 +33,7 @@ METHODS = {
     "plan-gp": f"{_CONTEXT}.plan.genetic:PlanGenetic",
     "plan-net": f"{_CONTEXT}.plan.neural:PlanNeural",
     "plan-tree": f"{_CONTEXT}.plan.trust:PlanTrust",
+    "plan-acts": f"{_CONTEXT}.plan.neural:PlanActs",
     "words": f"{_CONTEXT}.classifier:WordsAlone",
     "belief": f"{_CONTEXT}.belief:Belief",
     "lm": "recognition.rescoring.ranker:WithoutContext",

@@ -32,7 +32,7 @@ def load_model(source: ModelSource, pack: Pack | None) -> Model:
     if isinstance(source, Model):
         return source
     if source is not None and source != BUILT_IN:
-        return Model.load(Path(source))
+        return Model.load(source)
     if pack is None or not (BUILT_IN_FOLDER / f"{pack.language}.model").is_file():
         codes = ", ".join(sorted(path.stem for path in BUILT_IN_FOLDER.glob("*.model")))
         raise InputError(

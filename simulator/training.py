@@ -50,7 +50,7 @@ def train(
     model = Model(read_corpus(opened, language, evidence, whisper))
     complete(model, methods, progress)
     if output:
-        model.save(Path(output))
+        model.save(output)
     return model
 
 

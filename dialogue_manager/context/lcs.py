@@ -18,6 +18,7 @@ from dialogue_manager.context.turn_types import NO_ACT, Clause, clause_type, cla
 from dialogue_manager.reading import Segment
 
 PAPER_SETTINGS = Settings()
+RICH_SETTINGS = Settings(generations=2_000)  # five times as many add a fifth of a percent to the rules' scores
 RICH_CLAUSES = 3  # how many clauses of a turn the rich rules see
 ABSENT = "-"
 
@@ -121,7 +122,7 @@ class RichContextRules(Part):
     rules: dict[str, RelativeRuleSet]
 
     @classmethod
-    def train(cls, corpus: Corpus, model: Model, settings: Settings = PAPER_SETTINGS) -> Self:
+    def train(cls, corpus: Corpus, model: Model, settings: Settings = RICH_SETTINGS) -> Self:
         part = cls(corpus.scheduling, {})
         examples: dict[str, list[Example]] = {feature: [] for feature in Features._fields}
         for script in _scripts(corpus):

@@ -97,7 +97,7 @@ class Model:
             return False
         return True
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | Path) -> None:
         """Write every part that has been trained, added or read, and the rest of a loaded file as it was."""
         members = {HEADER: msgspec.json.encode(Header(FORMAT_VERSION, self.scheduling, self.language))}
         for name, part in self._parts.items():
@@ -106,7 +106,7 @@ class Model:
             with _refusing(f"{self._source}: is damaged"):
                 kept = [name for name in self._file.namelist() if _part_of(name) not in self._parts]
                 members = {name: self._file.read(name) for name in kept} | members
-        with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+        with replacing(Path(path)) as file, zipfile.ZipFile(file, "w") as archive:
             for name in sorted(members):  # a bare ZipInfo has a fixed date, so equal models are equal files
                 archive.writestr(zipfile.ZipInfo(name), members[name], _packing(members[name]))
 

@@ -19,8 +19,9 @@ def tokens(text: str) -> tuple[str, ...]:
     return tuple(TOKEN.findall(text.lower().replace("’", "'")))
 
 
+@lru_cache(maxsize=CACHED_TEXTS)
 def edges(text: str) -> list[str]:
-    """How a text starts and ends, and how long it is: most of what marks its act."""
+    """How a text starts and ends, and how long it is: most of what marks its act. The list is shared."""
     marked = tokens(text)
     words = [token for token in marked if token not in ",."]
     return [

@@ -9,7 +9,7 @@ import simulator
 
 def show(
     model: Annotated[str, typer.Argument(help="A file from `train`, or builtin.")],
-    part: Annotated[str, typer.Argument(help="lcs, lcs-rich, sct, plan-gp, plan-net, plan-tree, or fsm (as dot).")],
+    part: Annotated[str, typer.Argument(help="lcs, lcs-rich, sct, one of the plan- methods, or fsm (as dot).")],
     language: Annotated[str, typer.Option(help="Which built-in model.")] = "en",
 ) -> None:
     """Print a model's context rules, semantic tree, score combiner or finite state machine."""

@@ -12,7 +12,7 @@ from dialogue_manager.context.model import Model
 from dialogue_manager.context.plan.cases import Cases, chance, read_alone
 from dialogue_manager.context.plan.combining import Combiner
 from dialogue_manager.context.plan.genetic import Formula
-from dialogue_manager.context.plan.neural import Net
+from dialogue_manager.context.plan.neural import ActNet, Net
 from dialogue_manager.context.plan.processor import Processor
 from dialogue_manager.context.plan.trust import Trust
 from dialogue_manager.context.readers import GrammarReader, Parsing
@@ -20,7 +20,7 @@ from dialogue_manager.log import SYSTEM, Dialogue, Turn
 from simulator.evaluation.bootstrap import Estimate, paired_test, ratio, resampled
 from simulator.evaluation.panel import Batch
 
-COMBINERS: dict[str, type[Combiner]] = {kind.name: kind for kind in (Formula, Net, Trust)}
+COMBINERS: dict[str, type[Combiner]] = {kind.name: kind for kind in (Formula, Net, Trust, ActNet)}
 RANDOM, ALONE, ORDINARY = "random", "parser alone", "ordinary parser"
 MAX_TURNS = 1_500  # in `evaluate`; the dialogue that passes it is the last
 

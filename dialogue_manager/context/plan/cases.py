@@ -56,7 +56,7 @@ class Cases(Part):
 
     name: ClassVar[str] = "plan-cases"
 
-    tables: np.ndarray  # (cases, MAX_CHOICES, 7), as `table` gives them
+    tables: np.ndarray  # (cases, MAX_CHOICES, COLUMNS), as `table` gives them
     right: np.ndarray  # (cases, MAX_CHOICES)
     dialogues: np.ndarray  # (cases,), which dialogue each is from
     several: np.ndarray  # (cases,), whether it has several readings, and not just several acts

@@ -16,7 +16,7 @@ from dialogue_manager.reading import Reading, Segment
 
 class Combiner(Part):
     def pick(self, tables: np.ndarray) -> np.ndarray:
-        """From (turns, choices, 7), the index of each turn's choice. A tie goes to the earliest."""
+        """From (turns, choices, COLUMNS), the index of each turn's choice. A tie goes to the earliest."""
         raise NotImplementedError
 
     def choose(self, readings: Sequence[Reading], choices: Sequence[Choice]) -> Choice:

@@ -39,7 +39,7 @@ class Formula(Combiner):
     @classmethod
     def train(cls, corpus: Corpus, model: Model) -> Self:
         cases = model[Cases]
-        scores = np.ascontiguousarray(np.moveaxis(cases.tables, -1, 0))
+        scores = np.ascontiguousarray(np.moveaxis(cases.tables[..., : len(SCORES)], -1, 0))
 
         @cache
         def fitness(program: Program) -> float:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dialogue_manager.acts import Act
+from dialogue_manager.acts import ACTS, Act
 from dialogue_manager.agent.moves import PARDON
 from dialogue_manager.context.plan.constraints import Inference, graded
 from dialogue_manager.context.plan.tree import PlanTree
@@ -15,9 +15,11 @@ from dialogue_manager.reading import Reading, Segment
 
 SCORES = ("statistical", "preference", "parser", "flag", "focusing", "graded")
 AMBIGUITIES = ("speech act", "segmentation", "when or where", "day or hour", "speaker", "tense", "state or query")
+COLUMNS = (*SCORES, "ambiguity", *ACTS)  # of a turn's `table`
 GARBAGE = Act("garbage")
 MAX_CHOICES = 12
 BEAM = 5  # rows of acts kept for each reading, beside the parser's favourite
+_RELATIVE = np.array([name not in ("preference", "ambiguity") for name in COLUMNS])
 
 
 class Discourse(NamedTuple):
@@ -112,19 +114,20 @@ def nameable(segment: Segment) -> list[Act | None]:
 
 
 def table(readings: Sequence[Reading], choices: Sequence[Choice]) -> np.ndarray:
-    """A row for each choice: the six scores, then the index in `AMBIGUITIES` of how it differs from the first.
+    """A row for each choice: the six scores, which of `AMBIGUITIES` parts it from the first, and a count of each act.
 
-    An act is taken as a third as likely as the one before it. Scores are counted from the turn's lowest, except the
-    preference, whose mean over the segments tells a known wording from a guess.
+    An act is taken as a third as likely as the one before it. Scores and counts are taken from the turn's lowest,
+    except the preference, whose mean over the segments tells a known wording from a guess.
     """
     rows = []
     for choice in choices:
         reading, acts = readings[choice.reading], SECOND_CHOICE * choice.rank
         preference = reading.preference / max(1, len(reading.segments))
         kind = AMBIGUITIES.index(_ambiguity(readings[0], reading))
-        rows.append([reading.statistical + acts, preference, reading.combined + acts, *choice.discourse, kind])
+        counts = map([act.act for act in choice.meaning].count, ACTS)
+        rows.append([reading.statistical + acts, preference, reading.combined + acts, *choice.discourse, kind, *counts])
     found = np.array(rows, np.float32)
-    found -= found.min(axis=0) * np.array([1, 0, 1, 1, 1, 1, 0], np.float32)
+    found -= found.min(axis=0) * _RELATIVE
     return found.round(3)
 
 

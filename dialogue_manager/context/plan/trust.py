@@ -9,7 +9,7 @@ from dialogue_manager.context.corpus import Corpus
 from dialogue_manager.context.model import Model
 from dialogue_manager.context.plan.cases import Cases
 from dialogue_manager.context.plan.combining import Combiner, PlanDecoder
-from dialogue_manager.context.plan.processor import AMBIGUITIES, SCORES
+from dialogue_manager.context.plan.processor import AMBIGUITIES, COLUMNS, SCORES
 
 DEPTH, SMALLEST_LEAF, PRUNING = 5, 5, 0.003
 TIE_BREAK = 0.1  # the weight of the parser's score in the discourse processor's own choice
@@ -71,6 +71,7 @@ class PlanTrust(PlanDecoder):
 
 def _disputes(tables: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The discourse processor's own choice for each turn, and the `FEATURES` of its dispute with the parser."""
+    tables = tables[..., : COLUMNS.index("ambiguity") + 1]
     _, _, parser, flag, focusing, graded, _ = np.moveaxis(tables, -1, 0)
     rivals = (flag + focusing + graded + TIE_BREAK * parser).argmin(axis=1)
     rows = tables[np.arange(len(tables)), rivals]

@@ -11,9 +11,9 @@ from dialogue_manager.context.corpus import Corpus
 from dialogue_manager.context.model import Model, Unsupported
 from dialogue_manager.context.plan.cases import Cases, chance, unpunctuated
 from dialogue_manager.context.plan.genetic import Formula
-from dialogue_manager.context.plan.neural import Net
+from dialogue_manager.context.plan.neural import ActNet, Net
 from dialogue_manager.context.plan.operators import ASIDES, chains
-from dialogue_manager.context.plan.processor import MAX_CHOICES, SCORES, Processor
+from dialogue_manager.context.plan.processor import COLUMNS, MAX_CHOICES, SCORES, Processor
 from dialogue_manager.context.plan.tree import MAX_THREADS
 from dialogue_manager.context.plan.trust import Trust
 from dialogue_manager.context.readers import GrammarReader
@@ -23,7 +23,7 @@ from dialogue_manager.reading import Reading, Segment
 
 TODAY = datetime.date(2027, 3, 1)
 TUESDAY, FRIDAY = "2027-03-02", "2027-03-05"
-COMBINERS = (Formula, Net, Trust)
+COMBINERS = (Formula, Net, Trust, ActNet)
 
 
 def act(name, **slots):
@@ -159,12 +159,23 @@ def test_the_printed_formula_is_the_one_that_picks():
 def test_a_combiner_learns_when_to_believe_which_score(kind):
     """The discourse is right where the preference is high, and the parser elsewhere; either alone gets half."""
     rng = np.random.default_rng(0)
-    tables = np.zeros((600, 2, 7), np.float32)
+    tables = np.zeros((600, 2, len(COLUMNS)), np.float32)
     tables[:, 1, [0, 2]], tables[:, 0, 4] = 1, 1
     tables[:, :, 1] = rng.choice([1, 3], (600, 1))
     right = (tables[:, :, 1] > 2) == [False, True]
     cases = Cases(tables, right, np.arange(600), np.ones(600, bool), np.full(600, 0.5))
     assert cases.hits(kind.train(None, Model(parts=[cases])).pick(tables)).all()
+
+
+def test_only_the_net_that_knows_the_acts_tells_apart_choices_that_score_alike():
+    tables = np.zeros((200, 2, len(COLUMNS)), np.float32)
+    right = np.eye(2, dtype=bool)[np.arange(200) % 2]
+    tables[..., COLUMNS.index("accept")] = right
+    cases = Cases(tables, right, np.arange(200), np.ones(200, bool), np.full(200, 0.5))
+    assert [cases.hits(kind.train(None, Model(parts=[cases])).pick(tables)).mean() for kind in (Net, ActNet)] == [
+        0.5,
+        1,
+    ]
 
 
 @pytest.mark.parametrize("kind", COMBINERS)
