@@ -38,7 +38,7 @@ def _cells(each: Labelled, row: Row) -> Fields:
         kind = COLUMNS.get(name)
         if kind and isinstance(value, (int, kind)):
             cells[name] = value
-        if type(value) is not kind or (kind is str and (not value or value != value.strip())):
+        if type(value) is not kind or (isinstance(value, str) and (not value or value != value.strip())):
             extra[name] = value
     cells |= {"dialogue": each.name, "turn": row.number, "spans": row.spans(), "state": row.state}
     today = dialogue.today and dialogue.today.isoformat()
