@@ -9,6 +9,7 @@ from dialogue_manager.focus import Focus
 from dialogue_manager.language.pack import Pack, load_pack
 from dialogue_manager.language.parser import Parser
 from dialogue_manager.reading import Reading
+from simulator.collector import rare_collections
 from simulator.days import day_of
 
 
@@ -23,6 +24,7 @@ def parse(
 
 
 @lru_cache(maxsize=8)
+@rare_collections()
 def _parser(pack: Pack) -> Parser:
     def classify(classed: str) -> Mapping[str, float]:
         """The built-in classifier, which is slow to load and is asked only about clauses that no rule fits."""

@@ -9,6 +9,7 @@ from dialogue_manager.focus import Focus
 from dialogue_manager.interpreter.interpreter import Interpreter, Translation
 from dialogue_manager.language.pack import Pack, load_pack
 from personas.files import InputError, replacing
+from simulator.collector import rare_collections
 from simulator.days import day_of
 
 AUDIO_SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".aiff")
@@ -42,6 +43,7 @@ def translate(
 
 
 @lru_cache(maxsize=8)
+@rare_collections()
 def _interpreter(source: Pack, target: Pack) -> Interpreter:
     return Interpreter(source, target)
 

@@ -61,11 +61,11 @@ class Unread:
                 lost = sense.classes != THEN and not WHEN_SLOTS & act.slots.keys()
             elif sense.slot:
                 lost = not any(one.value in values for one in cue.senses)
-            elif cue.end == cue.start + 1 and keys & self._untranslatable:
+            elif (cue.end == cue.start + 1 or not sense.classes) and keys & self._untranslatable:
                 return None
             else:
                 strange = keys - self._familiar
-                lost = bool(strange if sense.classes == UNKNOWN else strange & self._content)
+                lost = bool(strange if UNKNOWN in sense.classes else strange & self._content)
             if lost:
                 unread.append(text[sentence.spans[cue.start][0] : sentence.spans[cue.end - 1][1]])
         if unread and not act.slots and act.act in ("accept", "task-definition"):  # "I'd like a beer" is neither

@@ -52,7 +52,6 @@ class Sentence(msgspec.Struct, frozen=True, gc=False):
 
 
 _UNKNOWN = (Sense(patterns.UNKNOWN),)
-_SKIPPED = (Sense(""),)
 _SENSES = {
     kind: (Sense(kind),) for kind in patterns.MARKS + patterns.DAY + patterns.HOUR + patterns.MOMENT + patterns.THEN
 }
@@ -77,13 +76,18 @@ class Reader:
         self._phrases = Phrases(entries)
         texts = [phrase for phrase, _ in entries] + [text for wording in pack.wordings for text in wording.variants]
         texts += [text for entries in pack.forms.values() for forms in entries.values() for text in forms.values()]
-        self._mend = Speller({*rules.spelled, *vocabulary_of(texts)}, rules.slips).mend
+        self._mend = Speller({*rules.spelled, *vocabulary_of(texts)}, rules.slips, pack.times.vocabulary).mend
         self._endings = rules.endings
+        self._symbols = frozenset(slip for slip in rules.slips if not tokenize(slip))
         self._kept = Repairer(pack, rules).kept
         self.sentence = lru_cache(10_000)(self._sentence)
 
     def _sentence(self, text: str) -> Sentence:
         typed, places = tokenize(text), spans(text)
+        if not self._symbols.isdisjoint(text):
+            symbols = [((at, at + 1), char) for at, char in enumerate(text) if char in self._symbols]
+            row = sorted([*zip(places, typed, strict=True), *symbols])
+            typed, places = [token for _, token in row], [place for place, _ in row]
         if len(kept := self._kept(typed)) < len(typed):
             typed, places = [typed[index] for index in kept], [places[index] for index in kept]
         mended = list(map(self._mend, typed))
@@ -101,11 +105,11 @@ class Reader:
         return Sentence(text, typed, tokens, keys, places, marks, phrases)
 
     def _by_ending(self, key: str, is_name: bool) -> Sequence[Sense]:
-        """The senses of an unlisted word: a superlative has its adjective's, and an adverb is of no weight."""
-        for ending, plain in self._endings:
+        """The senses of an unlisted word: a superlative has its adjective's, and an ending may give classes."""
+        for ending, plain, classes in self._endings:
             if key.endswith(ending) and len(key) > len(ending) + 2:
                 if not plain:
-                    return _UNKNOWN if is_name else _SKIPPED
+                    return _UNKNOWN if is_name and not classes else (Sense(classes),)
                 word = [key.removesuffix(ending) + plain]
                 if found := self._phrases.at(0, word, word):
                     return found[0][1]

@@ -87,7 +87,11 @@ class Grammar:
         self.phrases = [phrase for path, file in files for phrase in self._phrases(file, path)]
         self.slips = {slip: word for _, file in files for word, slips in file.slips.items() for slip in slips}
         self.spelled = [word for _, file in files for word in file.spelled]
-        self.endings = [pair for _, file in files for pair in file.endings.items()]
+        self.endings = [  # each with the ending that it stands for, or else with the word's classes
+            (ending, "", notation.sequence(meaning, path)) if meaning.isupper() else (ending, meaning, "")
+            for path, file in files
+            for ending, meaning in file.endings.items()
+        ]
         self._rewrites = [
             (notation.pattern(text, path, "< >"), notation.sequence(result, path))
             for path, file in files

@@ -101,10 +101,11 @@ def _bundled(language: str) -> Pack:
 def _read(folder: Path) -> Pack:
     path = folder / "pack.toml"
     settings = checked(read_toml(path), Settings, path)
-    if settings.extends not in (None, *languages()):
+    extends = settings.extends and settings.extends.strip().lower()
+    if extends not in (None, *languages()):
         raise InputError(f"{path}: extends must be one of {', '.join(languages())}, not {settings.extends!r}")
-    base = _bundled(settings.extends) if settings.extends else None
-    language = settings.language or settings.extends
+    base = _bundled(extends) if extends else None
+    language = (settings.language or "").strip().lower() or extends
     if not language:
         raise InputError(f"{path}: give `language`, or the bundled pack that this one `extends`")
     folders = (*(base.folders if base else ()), folder)

@@ -4,6 +4,7 @@ A turn is covered by the cheapest row of stretches. A stretch is either one of t
 cue grammar, which skips whatever it does not know.
 """
 
+import re
 from bisect import bisect
 from collections.abc import Sequence
 from itertools import islice
@@ -35,6 +36,8 @@ BOUND = 4.0  # a wording ends on a word that the grammar reads with the next, as
 TORN = 2.5  # a wording ends inside a clause, with no mark there, though the turn is punctuated
 SKIPPED_WORD = 0.25  # its weight in the combined score
 
+_NO_CHARACTER = re.compile(r"[\ud800-\udfff]")  # what Python makes of a byte in another encoding
+
 
 class Parser:
     """Reads turns in a pack's language. A `classifier` of classed text supplies the act where no rule does."""
@@ -52,6 +55,8 @@ class Parser:
         """The readings of a turn, best first. There is always one; without any word, it has no segments."""
         if len(text) > MAX_CHARACTERS:
             raise InputError(f"a turn of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}")
+        if not text.isascii() and (stray := _NO_CHARACTER.search(text)):
+            raise InputError(f"character {stray.start() + 1} of the turn is not UTF-8")
         sentence = self.reader.sentence(text)
         if all(sentence.marks):
             return [Reading(())]

@@ -1,14 +1,15 @@
 """Finding listed phrases among words, whether or not accents and apostrophes were typed, and mending slips."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any, Generic, TypeVar
 
 from dialogue_manager.language.tokens import PUNCTUATION, tokenize, unaccented
 
 SHORTEST_SWAP = 4  # letters in a word whose swapped or doubled letters are mended
-SHORTEST_EDIT = 7  # letters in a word in which any one edit is mended; shorter words have too many real neighbours
+SHORTEST_EDIT = 7  # and one in which a missing or extra letter is; shorter words have too many real neighbours
+SHORTEST_CHANGE = 8  # and one in which a wrong letter is, as "melting" is no slip for "meeting"
 
 _DOUBLED = re.compile(r"(.)(?=\1)")
 
@@ -78,10 +79,10 @@ class Phrases(Generic[T]):
 
 
 class Speller:
-    """Mends typing slips towards a vocabulary, and leaves every other word as it is."""
+    """Mends typing slips towards a vocabulary, and leaves every other word as it is, those of `real` above all."""
 
-    def __init__(self, vocabulary: Iterable[str], slips: Mapping[str, str]) -> None:
-        self._slips = slips
+    def __init__(self, vocabulary: Iterable[str], slips: Mapping[str, str], real: Container[str]) -> None:
+        self._slips, self._real = slips, real
         self._known = {folded(word): word for word in sorted(vocabulary)}
         self.mend = lru_cache(50_000)(self._mend)
 
@@ -101,7 +102,7 @@ class Speller:
 
     def _nearest(self, word: str) -> str | None:
         key = folded(word)
-        if key in self._known or not key.isalpha() or len(key) > 30:
+        if key in self._known or key in self._real or not key.isalpha() or len(key) > 30:
             return None
         if "'" in word and len(tail := folded(word.rpartition("'")[2])) > 3:  # an elided article
             return self._known.get(tail)
@@ -115,7 +116,9 @@ class Speller:
         if len(key) >= SHORTEST_EDIT - 1:
             candidates.append(self._shortened.get(key))
         if len(key) >= SHORTEST_EDIT:
-            candidates += [self._known.get(short) or self._shortened.get(short) for short in _shortened(key)]
+            candidates += [self._known.get(short) for short in _shortened(key)]
+        if len(key) >= SHORTEST_CHANGE:
+            candidates += [self._shortened.get(short) for short in _shortened(key)]
         return next(filter(None, candidates), None)
 
 

@@ -6,6 +6,8 @@ from dialogue_manager.acts import CLUSTER_OF, Act, Slots
 from dialogue_manager.focus import Focus
 from dialogue_manager.language.wordings import AFTER, WHEN_SLOTS, Situation, answering
 
+OUT_OF_PLACE = 3.5  # the cost of a wording where it does not belong
+
 _VALUES = WHEN_SLOTS | {"activity", "place"}
 _CARRIES = dict.fromkeys(
     ("suggest", "accept", "reject", "confirm", "clarification", "confirm-appointment"), _VALUES
@@ -86,6 +88,17 @@ def misfit(act: Act, focus: Focus, answered: Situation, earlier: Sequence[Act]) 
         and (answered & _PROPOSAL or (earlier and earlier[-1].act != "opening"))
         else 0.0
     )
+
+
+def wording_misfit(act: Act, conditional: bool, focus: Focus, answered: Situation, earlier: Sequence[Act]) -> float:
+    """The like for the act of a wording, which context doubts less. A `conditional` one has said where it fits."""
+    if act.act == "accept":
+        return max(0.0, _acceptance(act.slots, focus, answered, earlier) - (0.0 if conditional else 0.9)) * 3
+    if act.act == "suggest":
+        return OUT_OF_PLACE * (act.slots.get("date", "9") < focus.today.isoformat())
+    # "I have nothing on Friday" offers the day, unless the partner asked about plans.
+    no_plans = act.act == "information" and act.slots.get("topic") == "plans" and "event" not in act.slots
+    return OUT_OF_PLACE * (no_plans and "date" in act.slots and not answered & AFTER["request-information:plans"])
 
 
 def _acceptance(slots: Slots, focus: Focus, answered: Situation, earlier: Sequence[Act]) -> float:

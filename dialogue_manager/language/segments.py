@@ -11,7 +11,7 @@ from dialogue_manager.language.cues import Cue, Sentence
 from dialogue_manager.language.grammar import Grammar
 from dialogue_manager.language.matching import Match
 from dialogue_manager.language.patterns import QUESTION, THEN, UNKNOWN
-from dialogue_manager.language.ranking import act_of, misfit
+from dialogue_manager.language.ranking import OUT_OF_PLACE, act_of, misfit, wording_misfit
 from dialogue_manager.language.times import Times, When
 from dialogue_manager.language.wordings import FOLLOWS, PRECEDES, WHEN_SLOTS, Situation, answering, shape_of
 from dialogue_manager.reading import Segment
@@ -22,7 +22,7 @@ CONFIDENT = 0.6  # the least probability at which the classifier's act is taken
 SECOND_CHOICE = log(3)  # a word's or a time's next sense is taken to be a third as likely
 
 # The cost of an act: a wording that fits its situation comes first, then a rule's acts in order, then other wordings.
-_RULE, _NEXT_IN_RULE, _OUT_OF_PLACE = 1.6, 0.6, 3.5
+_RULE, _NEXT_IN_RULE = 1.6, 0.6
 _ANY_NEXT = sum(PRECEDES.values()) - PRECEDES["none"]
 
 
@@ -77,12 +77,8 @@ class Interpreter:
             wording = match.wording
             act = Act(wording.act, wording.fixed | match.slots | dates(match.whens, wording.fixed))
             cost = match.penalty + self._placing(match, situation, stretch.end == len(self._sentence.tokens))
-            if wording.shapes and shape_of(act.slots) not in wording.shapes:
-                cost += _OUT_OF_PLACE
-            if act.act == "suggest" and act.slots.get("date", "9") < self.focus.today.isoformat():
-                cost += _OUT_OF_PLACE
-            if act.act == "accept":
-                cost += max(0.0, misfit(act, self.focus, self.answered, earlier) - (0.0 if wording.needs else 0.9)) * 3
+            cost += OUT_OF_PLACE * bool(wording.shapes and shape_of(act.slots) not in wording.shapes)
+            cost += wording_misfit(act, bool(wording.needs), self.focus, self.answered, earlier)
             ranked.append((cost, len(ranked), act))
         worded = {act.act for cost, _, act in ranked if cost < _RULE}
         values, whens = _values(stretch.cues)
@@ -144,7 +140,7 @@ class Interpreter:
         if not wording.needs and not wording.forbids:
             return 0.0
         coming = PRECEDES["none"] if last else _ANY_NEXT & ~wording.forbids
-        return -0.1 * len(wording.needs) if wording.fits(situation | coming) else _OUT_OF_PLACE
+        return -0.1 * len(wording.needs) if wording.fits(situation | coming) else OUT_OF_PLACE
 
     def _dates(self, whens: Sequence[When], focus: Focus, past: bool, choice: tuple[int, int] | None) -> Slots:
         """The slots of some time expressions. A time of day falls on the date mentioned last."""
@@ -192,7 +188,7 @@ class Interpreter:
 
 def unused(stretch: Stretch) -> int:
     """How many words of a stretch the grammar had no use for."""
-    return 0 if stretch.matches else sum(cue.senses[0].classes == UNKNOWN for cue in stretch.heard)
+    return 0 if stretch.matches else sum(UNKNOWN in cue.senses[0].classes for cue in stretch.heard)
 
 
 def _values(cues: Sequence[Cue]) -> tuple[Slots, list[When]]:

@@ -28,7 +28,8 @@ def translate(
     from simulator.translating import AUDIO_SUFFIXES
 
     if turn is None:
-        turn = sys.stdin.read(MAX_CHARACTERS + 1).strip("\ufeff \r\n")
+        typed = sys.stdin.buffer.read(4 * (MAX_CHARACTERS + 1))  # a character has at most four bytes
+        turn = typed.decode("utf-8-sig", "surrogateescape").strip()
     is_audio = turn.lower().endswith((*AUDIO_SUFFIXES, ".opus", ".m4a", ".webm"))
     result = simulator.translate(
         Path(turn) if is_audio else turn, source, target, output, today=today, after=after, whisper=whisper

@@ -24,6 +24,7 @@ class Times(Sayer):
     def __init__(self, file: TimesFile) -> None:
         self._file = file
         self._matcher = Matcher(file)
+        self.vocabulary = self._matcher.lexicon.known  # without accents
         super().__init__(file)
 
     @classmethod

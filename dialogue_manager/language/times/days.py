@@ -9,6 +9,10 @@ MONTH = 30  # the `unit` that stands for a calendar month
 FAR_DAYS = 7  # once talk is about a day this far ahead, a bare weekday belongs to that day's week
 SATURDAY = 5
 
+# For each value of `portion`, the first and last day, counting from 0: the start, the middle, the end and the last day.
+_OF_WEEK = ((0, 1), (1, 3), (3, 6), (6, 6))
+_OF_MONTH = ((0, 9), (10, 19), (20, 30), (30, 30))
+
 NAMED_DAY = frozenset({"offset", "weekday", "day", "same_day"})
 DAY_FIELDS = NAMED_DAY | {"month", "week", "weekend", "months", "unit"}
 
@@ -98,12 +102,28 @@ def _period(said: Fields, today: date, past: bool) -> list[Days]:
     if "week" in said or "weekend" in said:
         monday = monday_of(today) + timedelta(7 * said.get("week", -1 if past else 0))
         first, last = monday + timedelta(SATURDAY * ("weekend" in said)), monday + timedelta(6)
+        portions = _OF_WEEK
     else:
         first = _named_month(said, today, past)
-        last = first.replace(day=_length(first))
+        last, portions = first.replace(day=_length(first)), _OF_MONTH
+    length = (last - first).days
+    if "portion" in said:
+        first, last = (first + timedelta(min(days, length)) for days in portions[said["portion"]])
+    elif "nth" in said:  # the second week of May
+        start = length - 6 if said["nth"] < 0 else min(7 * said["nth"] - 7, length)
+        first, last = first + timedelta(start), first + timedelta(min(start + 6, length))
+    if last < today and not past and not said.keys().isdisjoint(("portion", "nth")) and (later := _next(said, today)):
+        return _period(later, today, past)
     if first <= today <= last:
         first, last = (first, today) if past else (today, last)
     return [(first, last if last > first else None)]
+
+
+def _next(said: Fields, today: date) -> Fields | None:
+    """The next period of this name: once it has gone by, "the start of the month" is the next month's."""
+    if "month" in said:
+        return None if "year" in said else said | {"year": today.year + 1}
+    return next((said | {name: 1} for name in ("week", "months") if said.get(name) == 0), None)
 
 
 def _origins(said: Fields, today: date, discussed: date | None, past: bool) -> list[date]:

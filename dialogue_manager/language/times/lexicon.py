@@ -56,8 +56,8 @@ class Lexicon:
         for name in file.values:
             for value, pattern in file.valued(name).items():
                 self._add(pattern, [(f"<{kind}>", value) for kind in (name, *_derived(name, value))])
-        self._known = {*literals, *map(unaccented, file.slips.never.split()), *self._senses, *self.phrases}
-        self._known.update(word for entries in self.phrases.values() for rest, _ in entries for word in rest)
+        self.known = {*literals, *map(unaccented, file.slips.never.split()), *self._senses, *self.phrases}
+        self.known.update(word for entries in self.phrases.values() for rest, _ in entries for word in rest)
         self._slips: dict[str, list[str]] = {}
         for word in map(unaccented, file.slips.of.split()):
             self._slips.setdefault(word[0], []).append(word)
@@ -87,7 +87,7 @@ class Lexicon:
         numeric = token[:1].isdecimal()
         words = []
         for index, text in enumerate(texts):
-            if len(text) > 4 and text not in self._known:
+            if len(text) > 4 and text not in self.known:
                 text = self._meant(text)
             if numeric and text == ".":
                 text, senses = "·", [("<dot>", 0)]

@@ -174,7 +174,7 @@ class Sayer:
         self._day = functools.lru_cache(CACHED_SIDES)(self._day_side)
         self._clock = functools.lru_cache(CACHED_SIDES)(self._clock_side)
         self._forms = functools.cache(self._fitting_forms)
-        self._far_from = functools.lru_cache(CACHED_SIDES)(lambda today: str(today + timedelta(FAR_DAYS)))
+        self._far_from = functools.lru_cache(CACHED_SIDES)(_far_from)
 
     def say(
         self, slots: Mapping[str, str], focus: Focus, rng: Random, *, bare: bool = False, past: bool = False
@@ -250,3 +250,7 @@ def _clock_facts(time: int) -> Fields:
 def _bounds(weights: Iterable[float]) -> list[float]:
     *sums, total = itertools.accumulate(weights)
     return [partial / total for partial in sums]
+
+
+def _far_from(today: date) -> str:
+    return str(min(today, date.max - timedelta(FAR_DAYS)) + timedelta(FAR_DAYS))

@@ -18,6 +18,7 @@ FIELDS = {
     "year": (0, 2100),
     "week": (-2, 2),
     "weekend": (1, 1),
+    "portion": (0, 3),
     "months": (-1, 1),
     "count": (1, 99),
     "unit": (1, 30),

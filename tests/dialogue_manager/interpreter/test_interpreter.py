@@ -29,7 +29,15 @@ def test_a_turn_crosses_with_every_slot():
 
 @pytest.mark.parametrize(
     "text",
-    ["My cat ate a pizza.", "", "asdf qwer", "Thank you.", "I would like a beer.", "I'm free before five on Friday."],
+    [
+        "My cat ate a pizza.",
+        "",
+        "asdf qwer",
+        "Thank you.",
+        "I would like a beer.",
+        "I'm free before five on Friday.",
+        "No later than four.",
+    ],
 )
 def test_it_does_not_guess(text, tmp_path):
     result = translate(text, output=tmp_path / "out.txt")

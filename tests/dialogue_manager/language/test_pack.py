@@ -15,7 +15,7 @@ FOCUS = Focus(datetime.date(2027, 3, 1))
 FRIDAY = {"date": "2027-03-05"}
 
 CLINIC = {
-    "pack.toml": 'extends = "en"\nreplaces = ["task-definition"]',
+    "pack.toml": 'extends = "EN"\nreplaces = ["task-definition"]',
     "world.toml": """
         names = ["Ada", "Bo"]
         activities.checkup = { minutes = 30, places = ["clinic"] }

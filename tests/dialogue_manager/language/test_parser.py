@@ -62,6 +62,8 @@ def test_free_wording(parser, text, meant):
         ("I'm free on Friday", Act("request-suggestion", {"topic": "date"}), "suggest"),
         ("I have class on Friday", Act("suggest", {"date": FRIDAY}), "state-constraint"),
         ("I have class on Friday", Act("request-information", {"topic": "plans", "date": FRIDAY}), "information"),
+        ("I have nothing on Friday", Act("request-suggestion", {"topic": "date"}), "suggest"),
+        ("I have nothing on Friday", Act("request-information", {"topic": "plans", "date": FRIDAY}), "information"),
         ("Friday", Act("request-clarification"), "clarification"),
     ],
 )
@@ -94,8 +96,9 @@ def test_unknown_words_are_skipped_at_a_cost(parser):
 
 def test_the_classifier_supplies_the_act_only_where_no_rule_does():
     parser = Parser(load_pack("en"), lambda classed: {"accept": 0.9, "reject": 0.1})
-    assert brief(parser.parse("righto", OFFERED)[0]) == "accept"
+    assert brief(parser.parse("blorp", OFFERED)[0]) == "accept"
     assert brief(parser.parse("I no can", OFFERED)[0]) == "reject"
+    assert brief(parser.parse("this coffee tastes burnt", OFFERED)[0]) == "garbage"
 
 
 def test_any_text_has_ranked_readings(parser):
@@ -106,6 +109,11 @@ def test_any_text_has_ranked_readings(parser):
         readings = parser.parse(" ".join(rng.choices(words, k=rng.randrange(14))), rng.choice([START, OFFERED]))
         assert 1 <= len(readings) <= 5
         assert [r.combined for r in readings] == sorted(r.combined for r in readings)
+
+
+def test_a_turn_in_another_encoding_is_refused(parser):
+    with pytest.raises(InputError, match="character 3 of the turn is not UTF-8"):
+        parser.parse("mañana".encode("latin-1").decode(errors="surrogateescape"), START)
 
 
 def test_a_turn_over_the_limit_is_refused(parser):

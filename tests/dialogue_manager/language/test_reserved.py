@@ -12,9 +12,12 @@ import pytest
 
 import simulator
 from dialogue_manager.language.pack import languages, load_pack
+from dialogue_manager.language.phrases import keys_of
+from dialogue_manager.language.templates import expand
 from dialogue_manager.language.tokens import PACKS
 from dialogue_manager.language.wordings import PLACEHOLDER, read_wordings
 from dialogue_manager.log import USER
+from personas.files import read_toml
 
 each_language = pytest.mark.parametrize(
     "language", [language for language in languages() if (PACKS / language / "reserved.toml").is_file()]
@@ -85,6 +88,43 @@ def test_no_reserved_wording_is_a_variant_of_an_unreserved_one(language):
         if any(too_close(new, old) for new in map(words, wording.variants) for old in known)
     ]
     assert not close
+
+
+def constructions(variants):
+    """The reserved words that no cue may hold: a whole sentence from two words, or all but its slots from three."""
+    rows = [(keys_of(PLACEHOLDER.sub(" ", variant)), 3 if "{" in variant else 2) for variant in variants]
+    return {row for row, shortest in rows if len(row) >= shortest}
+
+
+def holds(cue, rows):
+    """A short sentence counts only if it is the whole cue."""
+    keys = keys_of(cue)
+    runs = (keys[start:end] for start in range(len(keys)) for end in range(start + 3, len(keys) + 1))
+    return keys in rows or not rows.isdisjoint(runs)
+
+
+@pytest.mark.parametrize(
+    ("cue", "held"),
+    [("a b", True), ("a b x", False), ("x c d é y", True), ("c d", False), ("f g", False), ("h", False)],
+)
+def test_a_cue_holds_a_wording_whatever_its_slots_and_accents(cue, held):
+    assert holds(cue, constructions(["A, b!", "C d {when} e?", "F g {place.at}.", "H."])) == held
+
+
+@each_language
+def test_no_cue_of_the_grammar_holds_a_reserved_wording(language):
+    pack = load_pack(language)
+    reserved = read_wordings(PACKS / language / "reserved.toml", pack.forms)
+    rows = constructions(variant for wording in reserved for variant in wording.variants)
+    found = [
+        f"{path.relative_to(PACKS)}: cues.{classes}, template {number}: {count}"
+        for path in (PACKS / "grammar.toml", *pack.files("grammar.toml"))
+        for classes, templates in read_toml(path).get("cues", {}).items()
+        for number, template in enumerate(templates, 1)
+        if (count := sum(holds(cue, rows) for cue in expand(template)))
+    ]
+    if found:
+        pytest.fail("\n".join(found), pytrace=False)
 
 
 @each_language
