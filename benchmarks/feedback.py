@@ -1,6 +1,6 @@
 """How many learner errors the grammar feedback catches, and how many correct sentences it flags.
 
-python benchmarks/feedback.py [--data DATA] [--speech LISTS.json] [--development] [--show]
+python benchmarks/feedback.py [--data DATA] [--speech LISTS.json] [--language L] [--development] [--show]
 
 The errors in learner_errors/ are model-written, each beside its correction. DATA is the folder of public sets. Rules
 and thresholds were developed on what --development reads: other errors, other voices, and the even rows of DATA.
@@ -22,12 +22,13 @@ from dialogue_manager.language.pack import Pack, languages, load_pack
 from dialogue_manager.language.wordings import PLACEHOLDER
 from dialogue_manager.log import Hypothesis
 from personas.files import replacing
+from simulator.corpus.logs import json_lines
 
 ERRORS = Path(__file__).parent / "learner_errors"
 TODAY = datetime.date(2027, 3, 3)
-SPOKEN_PAIRS = 100
+WRONG, RIGHT = "errors", "corrections"
 
-Clips = list[tuple[str, bool, list[Hypothesis]]]  # what was said, whether it has an error, and what was heard
+Clips = list[tuple[str, str, list[Hypothesis]]]  # the kind of sentence, what was said, and what was heard
 
 
 def pairs(language: str, split: str) -> list[list[str]]:
@@ -104,33 +105,40 @@ def typed(language: str, split: str, show: bool) -> None:
     report(f"{language}: the pack's wordings", checker, own_sentences(pack, Random(0)), show)
 
 
-def recognised(split: str) -> Clips:
-    """Both sentences of each English pair, spoken in the `learner` preset's voices and noise."""
+def recognised(language: str, split: str, preset_name: str, data: Path | None) -> Clips:
+    """Both sentences of each pair in a preset's voices and noise, and every other clip of DATA's learners."""
+    from recognition.audio import read_audio
     from recognition.conditions import load_preset
     from recognition.voices import Synthesizer
     from recognition.whisper_recogniser import WhisperRecogniser
 
-    preset, rng = load_preset("learner"), Random(split)
-    said = [(text, text == pair[0]) for pair in pairs("en", split)[:SPOKEN_PAIRS] for text in pair]
+    preset, rng = load_preset(preset_name), Random(split)
+    said = [one for pair in pairs(language, split) for one in zip((WRONG, RIGHT), pair, strict=True)]
     with Synthesizer() as synthesizer:
-        voices = [preset.voice(rng, "en", "test" if split == "test" else "train") for _ in said]
+        voices = [preset.voice(rng, language, "test" if split == "test" else "train") for _ in said]
         clips = [
-            preset.degrade(synthesizer.speak(t, voice), rng)[0] for (t, _), voice in zip(said, voices, strict=True)
+            preset.degrade(synthesizer.speak(t, voice), rng)[0] for (_, t), voice in zip(said, voices, strict=True)
         ]
-    return [(*one, nbest) for one, nbest in zip(said, WhisperRecogniser().recognize(clips), strict=True)]
+    if data and language == "en":
+        folder = data / "speech" / "learners"
+        for line, _ in list(json_lines(folder / "manifest.jsonl"))[split == "test" :: 2]:
+            said.append(("by people", line["text"]))
+            clips.append(read_audio(folder / line["audio_filepath"]))
+    return [(*one, nbest) for one, nbest in zip(said, WhisperRecogniser(None, language).recognize(clips), strict=True)]
 
 
-def spoken(cache: Path, split: str) -> None:
-    if not cache.exists():
-        with replacing(cache) as file:
-            file.write(msgspec.json.encode(recognised(split)))
-    clips, checker = msgspec.json.decode(cache.read_bytes(), type=Clips), Checker(load_pack("en"))
-    for wrong, label in ((True, "errors"), (False, "correct")):
-        own = [(text, nbest) for text, has_error, nbest in clips if has_error == wrong]
+def spoken(language: str, clips: Clips) -> None:
+    checker, normal = Checker(load_pack(language)), load_pack(language).normaliser
+    for label in dict.fromkeys(label for label, _, _ in clips):
+        own = [(text, nbest) for kind, text, nbest in clips if kind == label]
+        flagged = [(text, found) for text, nbest in own if (found := spoken_corrections(checker, nbest))]
         counts = {
-            "heard word for word": sum(normalise(nbest[0].text) == normalise(text) for text, nbest in own),
+            "heard word for word": sum(normal(nbest[0].text) == normal(text) for text, nbest in own),
             "flagged from the 1-best": sum(bool(checker.check(nbest[0].text)) for _, nbest in own),
-            "flagged": sum(bool(spoken_corrections(checker, nbest)) for _, nbest in own),
+            "flagged": len(flagged),
+            "by a rule that typing meets": sum(
+                bool({one.rule for one in found} & {one.rule for one in checker.check(text)}) for text, found in flagged
+            ),
         }
         for name, count in counts.items():
             print(f"{f'spoken {label}: {name}':<48} {share(count, len(own))}")
@@ -140,13 +148,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--speech", type=Path, help="measure speech only; N-best lists are kept in this file")
+    parser.add_argument("--preset", default="learner", help="for --speech")
     parser.add_argument("--language", choices=languages())
     parser.add_argument("--development", action="store_true")
     parser.add_argument("--show", action="store_true", help="list misses and false alarms")
     options = parser.parse_args()
     split = "development" if options.development else "test"
     if options.speech:
-        spoken(options.speech, split)
+        language = options.language or "en"
+        if not options.speech.exists():
+            with replacing(options.speech) as file:
+                file.write(msgspec.json.encode(recognised(language, split, options.preset, options.data)))
+        spoken(language, msgspec.json.decode(options.speech.read_bytes(), type=Clips))
         return
     people = peoples_sentences(options.data, 0 if options.development else 1) if options.data else {}
     for language in [options.language] if options.language else languages():

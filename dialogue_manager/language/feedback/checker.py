@@ -52,6 +52,12 @@ class Checker:
             corrections.append(Correction(kind, edit.reason, edit.wrong, edit.right, corrected, pieces, reasons))
         return corrections
 
+    def unknown_words(self, text: str) -> int:
+        """How many of a text's words are in no rule, class or table."""
+        vocabulary = self._book.vocabulary
+        keys = (word.key for words in sentences_of(text, vocabulary, self._book.elided) for word in words)
+        return sum(key[:1].isalpha() and key not in vocabulary for key in keys)
+
     def _next(self, words: list[Word], seen: set[str], only: Collection[tuple[str, str]] | None) -> _Edit | None:
         for edit in self._edits(words):
             if written(edit.result).lower() not in seen and (only is None or (edit.reason, edit.wrong) in only):

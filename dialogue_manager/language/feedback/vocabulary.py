@@ -52,6 +52,9 @@ class Vocabulary:
         self._known: set[str] = set()
         self._folded: dict[str, str] = {}
 
+    def __contains__(self, word: str) -> bool:
+        return word in self._known
+
     def add_table(self, table: Table) -> None:
         """A cell of `-` is a form that the word lacks."""
         columns = table.columns.split()

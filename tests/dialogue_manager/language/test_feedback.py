@@ -66,8 +66,17 @@ def test_pieces_spell_both_texts_of_any_jumble():
 
 
 def test_only_errors_that_the_audio_supports_are_kept():
-    nbest = [Hypothesis("I no can in Friday.", -1.0), Hypothesis("I no can on Friday.", -1.1)]
+    scores = {"I no can in Friday.": -1.0, "I no can on Friday.": -1.1, "I no can Friday.": -1.1}
+    nbest = [Hypothesis(text, score) for text, score in scores.items()]
     assert [found.corrected for found in spoken_corrections(checker(), nbest)] == ["I can't in Friday."]
+
+
+@pytest.mark.parametrize(
+    ("rival", "corrected"), [("Do you freak tomorrow?", ["Are you free tomorrow?"]), ("Are you free tomorrow?", [])]
+)
+def test_only_a_rival_in_the_games_words_excuses_an_error(rival, corrected):
+    nbest = [Hypothesis(rival, -1.0), Hypothesis("Do you free tomorrow?", -2.0)]
+    assert [found.corrected for found in spoken_corrections(checker(), nbest)] == corrected
 
 
 @pytest.mark.parametrize(
