@@ -1,4 +1,4 @@
-"""What the three combiners share: each picks one row from a turn's table of scores (Qu et al., section 4.3)."""
+"""What the combiners share: each picks one row from a turn's table of scores (Qu et al., section 4.3)."""
 
 from collections.abc import Sequence
 from typing import ClassVar
