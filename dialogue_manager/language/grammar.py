@@ -11,7 +11,7 @@ import msgspec
 
 from dialogue_manager.acts import ACTS, SentenceType, Slots
 from dialogue_manager.language import patterns
-from dialogue_manager.language.patterns import COMMA, MARKS, MAX_CLAUSE, QUESTION, STOP, Notation, Pattern
+from dialogue_manager.language.patterns import COMMA, MARKS, MAX_CLAUSE, QUESTION, STOP, Notation, Pattern, Sieve
 from dialogue_manager.language.templates import expand
 from dialogue_manager.language.wordings import TOPICS
 from personas.files import InputError, checked, read_toml
@@ -92,13 +92,12 @@ class Grammar:
             for path, file in files
             for ending, meaning in file.endings.items()
         ]
-        self._rewrites = [
-            (notation.pattern(text, path, "< >"), notation.sequence(result, path))
-            for path, file in files
-            for text, result in file.rewrites
-        ]
-        self._breaks = [notation.pattern(text, path, "/") for path, file in files for text in file.breaks]
+        rewrites = [(path, *rewrite) for path, file in files for rewrite in file.rewrites]
+        self._rewrites = Sieve(notation.pattern(text, path, "< >") for path, text, _ in rewrites)
+        self._results = [notation.sequence(result, path) for path, _, result in rewrites]
+        self._breaks = Sieve(notation.pattern(text, path, "/") for path, file in files for text in file.breaks)
         self._rules = [self._rule(rule, path) for path, file in files for rule in file.rules]
+        self._tests = Sieve(pattern for pattern, _, _ in self._rules)
         self.clauses = lru_cache(20_000)(self._clauses)
         self.meaning = lru_cache(20_000)(self._meaning)
 
@@ -112,16 +111,8 @@ class Grammar:
 
     def _clauses(self, cues: str) -> tuple[Clause, ...]:
         """A sentence's cues rewritten, parted at punctuation and breaks, and with fragments joined to their clause."""
-        kept = list(range(len(cues)))
-        unmet = self._notation.unmet(cues)
-        for pattern, result in self._rewrites:
-            if not pattern.needs & unmet and pattern.regex.search(cues):
-                for match in reversed(list(pattern.regex.finditer(cues))):
-                    start, end = match.span(1)
-                    cues = cues[:start] + result + cues[end:]
-                    kept[start:end] = kept[start : start + 1] * len(result)
-                unmet &= self._notation.unmet(result)
-        breaks = [_PUNCTUATION, *[pattern.regex for pattern in self._breaks if not pattern.needs & unmet]]
+        cues, kept = self._rewritten(cues)
+        breaks = [_PUNCTUATION, *[regex for _, regex in self._breaks.matching(cues)]]
         cuts = {match.end() for regex in breaks for match in regex.finditer(cues)}
         edges = [0]
         for cut in sorted(cuts | {len(cues)}):
@@ -137,6 +128,18 @@ class Grammar:
                 clauses[-1] = msgspec.structs.replace(clauses[-1], cues=own)
             clauses.append(Clause(kept[start], tuple(kept[start:end]), own))
         return tuple(clauses)
+
+    def _rewritten(self, cues: str) -> tuple[str, list[int]]:
+        """The cues after each rewrite in turn, and the position that each came from."""
+        kept, index = list(range(len(cues))), -1
+        while found := next(self._rewrites.matching(cues, index + 1), None):
+            index, regex = found
+            result = self._results[index]
+            for match in reversed(list(regex.finditer(cues))):
+                start, end = match.span(1)
+                cues = cues[:start] + result + cues[end:]
+                kept[start:end] = kept[start : start + 1] * len(result)
+        return cues, kept
 
     def _joined(self, cues: str, edges: list[int]) -> list[int]:
         """The edges that remain once each fragment, such as a lone date, has joined the clause that lacks it."""
@@ -168,24 +171,23 @@ class Grammar:
     def _is(self, feature: str, cues: str) -> bool:
         return self._features[feature].regex.search(cues) is not None
 
-    def _first(self, features: tuple[str, ...], cues: str, unmet: int) -> str | None:
+    def _first(self, features: tuple[str, ...], cues: str) -> str | None:
         for name in features:
-            if not self._features[name].needs & unmet and self._is(name, cues):
+            if self._features[name].regex.search(cues):
                 return name
         return None
 
     def _meaning(self, cues: str) -> Meaning:
         """The acts of the first rule that matches a clause, and the clause's features."""
-        unmet = self._notation.unmet(cues)
-        kind = self._first(("query-wh", "query-if", "state"), cues, unmet)
-        pronoun = self._first(("i", "you", "we"), cues, unmet)
-        tense = self._first(("past", "future"), cues, unmet)
+        kind = self._first(("query-wh", "query-if", "state"), cues)
+        pronoun = self._first(("i", "you", "we"), cues)
+        tense = self._first(("past", "future"), cues)
         if kind and not tense:
             tense = "present"
         sentence_type = cast(SentenceType, kind or "fragment")
-        for pattern, acts, rule in self._rules:
-            if not pattern.needs & unmet and pattern.regex.match(cues):
-                return Meaning(acts, rule.weak, rule.penalty, sentence_type, pronoun, tense)
+        if found := next(self._tests.matching(cues), None):
+            _, acts, rule = self._rules[found[0]]
+            return Meaning(acts, rule.weak, rule.penalty, sentence_type, pronoun, tense)
         return Meaning((), True, 1.0, sentence_type, pronoun, tense)
 
     def _phrases(self, file: _File, path: Path) -> Iterator[tuple[str, str]]:

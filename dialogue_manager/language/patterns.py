@@ -5,7 +5,7 @@ Each class of words is one character, so a sentence is a short string and a patt
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -25,13 +25,14 @@ MAX_RUNS = 4  # repeated terms in a pattern; each multiplies the ways in which i
 _TERM = re.compile(r"(!?)([A-Z_|]+|\.)([?*+]?)")
 _FIXED = {"^": f"(?<![^{MARKS}])", "$": f"(?![^{MARKS}])", "..": f"[^{MARKS}]{{0,{MAX_CLAUSE}}}?"}
 _MARKERS = {"<": "(", ">": ")(?=", "/": "(?="}
+_ANY = "*"  # a need that all cues meet
 _REPEATS = {"": "", "?": "?", "*": "{0,12}", "+": "{1,12}"}
 
 
 class Pattern:
-    """`needs` has a bit for each term that cannot be left out, so most patterns are ruled out uncompiled."""
+    """`needs` holds the classes of each term that cannot be left out."""
 
-    def __init__(self, source: str, needs: int) -> None:
+    def __init__(self, source: str, needs: list[str]) -> None:
         self.source, self.needs = source, needs
 
     @cached_property
@@ -39,26 +40,47 @@ class Pattern:
         return re.compile(self.source)
 
 
+class Sieve:
+    """Patterns in order. Most lack some class in any one sentence, and are ruled out at once, without being compiled.
+
+    A set of patterns is a bit mask. Each class has four masks side by side: the patterns whose first need it meets,
+    those whose second, and so on.
+    """
+
+    def __init__(self, patterns: Iterable[Pattern]) -> None:
+        self._patterns = list(patterns)
+        self._meets: dict[str, int] = defaultdict(int)
+        for index, pattern in enumerate(self._patterns):
+            for place, letters in enumerate([*pattern.needs, *[_ANY] * 4][:4]):
+                for letter in letters:
+                    self._meets[letter] |= 1 << (place * len(self._patterns) + index)
+
+    def matching(self, cues: str, start: int = 0) -> Iterator[tuple[int, re.Pattern[str]]]:
+        """The patterns from number `start` on that are found in the cues, each with its number."""
+        met, size = self._meets[_ANY], len(self._patterns)
+        for cue in cues:
+            met |= self._meets[cue]
+        met &= met >> 2 * size
+        possible = (met & met >> size) >> start
+        while possible:
+            passed = (possible & -possible).bit_length()
+            possible >>= passed
+            start += passed
+            if (regex := self._patterns[start - 1].regex).search(cues):
+                yield start - 1, regex
+
+
 class Notation:
     """The classes and sets declared so far, and the patterns written with them. `path` is for messages."""
 
     def __init__(self) -> None:
         self.letters = dict(BUILT_IN)
-        self._bits: dict[str, int] = {}
-        self._meets: dict[str, int] = defaultdict(int)
 
     def declare(self, classes: Iterable[str], sets: dict[str, str], path: Path) -> None:
         for name in classes:
             self.letters.setdefault(name, chr(0x100 + len(self.letters)))
         for name, members in sets.items():
             self.letters[name] = self._classes(members.split("|"), path)
-
-    def unmet(self, cues: str) -> int:
-        """The needs that these cues do not meet. A pattern with any of them cannot match."""
-        met = 0
-        for cue in cues:
-            met |= self._meets[cue]
-        return ~met
 
     def pattern(self, text: str, path: Path, markers: str = "") -> Pattern:
         """`markers` are those that it must have: "< >" in a rewrite, and "/" in a break."""
@@ -67,7 +89,7 @@ class Notation:
             raise InputError(f"{path}: pattern {text!r} must have {markers or 'none of < > /'}, once")
         if sum(term.endswith(("*", "+", "..")) for term in terms) > MAX_RUNS:
             raise InputError(f"{path}: pattern {text!r} has more than {MAX_RUNS} repeated terms")
-        source, needs = "", 0
+        source, needs = "", []
         for term in terms:
             if fixed := _FIXED.get(term) or _MARKERS.get(term):
                 source += fixed
@@ -80,17 +102,17 @@ class Notation:
                 source += f"[^{letters}{MARKS}]{_REPEATS[repeat]}"
             else:
                 source += f"[{letters}]{_REPEATS[repeat]}"
-                needs |= self._need(letters) if repeat in ("", "+") else 0
+                needs += [letters] * (repeat in ("", "+"))
         return Pattern(source + ")" * bool(markers), needs)
 
     def test(self, found: Iterable[str], absent: Iterable[str], path: Path) -> Pattern:
-        """What matches at the start of a clause that has each of the patterns `found`, and none of those `absent`."""
-        source, needs = "", 0
+        """What matches a clause that has each of the patterns `found`, and none of those `absent`."""
+        source, needs = r"\A", []
         for sign, texts in (("=", found), ("!", absent)):
             for text in texts:
                 pattern = self.pattern(text, path)
                 source += f"(?{sign}{'' if text.startswith('^') else '.*?'}{pattern.source})"
-                needs |= pattern.needs if sign == "=" else 0
+                needs += pattern.needs * (sign == "=")
         return Pattern(source, needs)
 
     def sequence(self, classes: str, path: Path) -> str:
@@ -99,13 +121,6 @@ class Notation:
         if len(letters := self._classes(names, path)) != len(names):
             raise InputError(f"{path}: {classes!r} names a set, where only classes may stand")
         return letters
-
-    def _need(self, letters: str) -> int:
-        if letters not in self._bits:
-            self._bits[letters] = bit = 1 << len(self._bits)
-            for letter in letters:
-                self._meets[letter] |= bit
-        return self._bits[letters]
 
     def _classes(self, names: list[str], path: Path) -> str:
         try:

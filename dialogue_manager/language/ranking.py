@@ -95,7 +95,9 @@ def wording_misfit(act: Act, conditional: bool, focus: Focus, answered: Situatio
     if act.act == "accept":
         return max(0.0, _acceptance(act.slots, focus, answered, earlier) - (0.0 if conditional else 0.9)) * 3
     if act.act == "suggest":
-        return OUT_OF_PLACE * (act.slots.get("date", "9") < focus.today.isoformat())
+        return OUT_OF_PLACE if act.slots.get("date", "9") < focus.today.isoformat() else 0.0
+    if act.act == "closing":
+        return OUT_OF_PLACE * ("end_time" in act.slots)  # "until four" is no farewell
     # "I have nothing on Friday" offers the day, unless the partner asked about plans.
     no_plans = act.act == "information" and act.slots.get("topic") == "plans" and "event" not in act.slots
     return OUT_OF_PLACE * (no_plans and "date" in act.slots and not answered & AFTER["request-information:plans"])

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 PACKS = Path(__file__).parent / "packs"
@@ -28,9 +29,12 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("I can’t at 3:30 p.m., on the 9th!")
     ['i', "can't", 'at', '3:30', 'p.m.', ',', 'on', 'the', '9th', '!']
     """
-    if text.isascii() and '"' not in text and "`" not in text:
-        return _TOKEN.findall(text.lower())
-    tokens = _TOKEN.findall(_straight(text))
+    return [token for word in text.split() for token in _tokens(word)]
+
+
+@lru_cache(50_000)
+def _tokens(word: str) -> list[str]:
+    tokens = _TOKEN.findall(_straight(word))
     return [unicodedata.normalize("NFC", token.lower()).replace('"', "'") for token in tokens]
 
 

@@ -28,6 +28,7 @@ def brief(reading):
     [
         ("I am free in Monday", f"suggest {MONDAY}"),
         ("I no can", "reject"),
+        ("until four", f"suggest 16:00 {FRIDAY}"),
         ("I no can on Friday", f"reject {FRIDAY}"),
         ("not Monday, Tuesday", f"reject {MONDAY}, suggest {TUESDAY}"),
         ("Tuesday not Monday", f"suggest {TUESDAY}, reject {MONDAY}"),

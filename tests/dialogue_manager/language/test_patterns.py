@@ -6,28 +6,31 @@ from random import Random
 
 import pytest
 
-from dialogue_manager.language.patterns import Notation
+from dialogue_manager.language.patterns import Notation, Sieve
 from dialogue_manager.language.templates import expand
 from personas.files import InputError
 
 PATH = Path("grammar.toml")
 
 
-def test_a_pattern_is_never_ruled_out_where_it_matches():
+def test_the_sieve_finds_what_trying_every_pattern_finds():
     rng, notation = Random(0), Notation()
     terms = [
         sign + name + repeat
         for sign, name, repeat in product(("", "!"), ("DAY", "X", "HOUR", "DAY|Q"), ("", "?", "*", "+"))
     ]
-    ruled_out = 0
+
+    def written():
+        return " ".join(rng.choices([*terms, "^", "$", ".", ".."], k=2))
+
+    patterns = [notation.test([written() for _ in range(rng.randrange(4))], [written()], PATH) for _ in range(300)]
+    sieve, matches = Sieve(patterns), 0
     for _ in range(300):
-        found, absent = (" ".join(rng.choices([*terms, "^", "$", ".", ".."], k=3)) for _ in range(2))
-        pattern = notation.test([found], [absent], PATH)
-        for cues in ("".join(rng.choices("dxhrqc", k=rng.randrange(5))) for _ in range(20)):
-            if pattern.needs & notation.unmet(cues):
-                ruled_out += 1
-                assert not pattern.regex.match(cues)
-    assert ruled_out > 1000
+        cues, start = "".join(rng.choices("dxhrqc", k=rng.randrange(6))), rng.randrange(300)
+        plain = [index for index in range(start, 300) if patterns[index].regex.search(cues)]
+        assert [index for index, _ in sieve.matching(cues, start)] == plain
+        matches += len(plain)
+    assert matches > 1000
 
 
 def test_a_template_stands_for_every_choice_in_order():
