@@ -3,8 +3,9 @@
     python benchmarks/commands.py [--only NAME] [--scale 0.1]
 
 Each figure is one run in a fresh process, start-up included. Memory is that of the run's largest process. A command is
-run on a small input, and on ten times a usual one: a sentence, a fortnight, 500 text dialogues, 20 dialogues with
-lists, one game, or one spoken dialogue of about ten clips. The peers, in `peers.py`, need the `benchmarks` extra.
+run on a small input, and on ten times a usual one: a sentence, a fortnight, a game, a spoken dialogue, 15 dialogues
+with lists, or 500 text dialogues (200 to train on). `--scale` makes the large ones larger. The peers are in `peers.py`,
+and need the `benchmarks` extra.
 """
 
 import argparse
@@ -25,9 +26,8 @@ PACKAGES = ("personas", "dialogue_manager", "recognition", "simulator")
 HEADER = ("Command", "Input", "Seconds", "Peak MB", "From Python: seconds", "Peak MB", "Peer", "Seconds", "Peak MB")
 
 # The small size and the large one.
-FEW, TEXT, LISTED, CLIPS, DAYS = (1, 10), (20, 5_000), (3, 200), (10, 100), (1, 140)
+FEW, DAYS, LISTED, TEXT, TRAINING = (1, 10), (1, 140), (3, 150), (20, 5_000), (20, 2_000)
 DEMO_DIALOGUES, DEMO_TRAINING = 50, 40  # spoken dialogues, and text dialogues for each; the command has no other size
-CLIPS_A_DIALOGUE = 7  # at the least
 WEEKLY_EVENTS = 20
 SENTENCE = "I can't make Monday, but how about tennis on Friday at three?"
 TODAY = "2027-03-01"
@@ -65,12 +65,8 @@ class Inputs:
     def export(self, corpus: str, format: str) -> Path:
         return Path(self._made(f"{Path(corpus).name}-{format}", *DUOLOGUE, "export", corpus, "--format", format, "-o"))
 
-    def manifest(self, clips: int) -> str:
-        folder = self.export(self.corpus("speech", -(-clips // CLIPS_A_DIALOGUE)), "nemo")
-        lines = (folder / "manifest.json").read_bytes().splitlines(keepends=True)
-        assert len(lines) >= clips
-        (path := folder / f"{clips}.jsonl").write_bytes(b"".join(lines[:clips]))
-        return str(path)
+    def manifest(self, dialogues: int) -> str:
+        return str(self.export(self.corpus("speech", dialogues), "nemo") / "manifest.json")
 
     def calendar(self) -> str:
         events = [
@@ -131,7 +127,7 @@ def cases(inputs: Inputs) -> list[Case]:
 
     def adapt(n: int) -> Run:
         clips = inputs.manifest(n)
-        return Run(["adapt", clips, "-oout"], f"adapt({clips!r}, 'out')")
+        return Run(["adapt", clips, "-oout", "--epochs=1"], f"adapt({clips!r}, 'out', epochs=1)")
 
     def train(n: int) -> Run:
         log = inputs.corpus("text", n)
@@ -181,9 +177,9 @@ def cases(inputs: Inputs) -> list[Case]:
         Case("simulate", "dialogues", TEXT, lambda n: simulate("text", n)),
         Case("simulate --channel fast", "dialogues", LISTED, lambda n: simulate("fast", n)),
         Case("simulate --channel speech", "dialogues", FEW, speak),
-        Case("recognize", "clips", CLIPS, recognize),
-        Case("adapt", "clips", CLIPS, adapt),
-        Case("train", "text dialogues", TEXT, train),
+        Case("recognize", "dialogues' clips", FEW, recognize),
+        Case("adapt --epochs 1", "dialogues' clips", FEW, adapt),
+        Case("train", "text dialogues", TRAINING, train),
         Case("decode", "dialogues with lists", LISTED, decode),
         Case("evaluate", "dialogues with lists", LISTED, evaluate),
         Case("evaluate --method 1-best", "dialogues with lists", LISTED, one_best),

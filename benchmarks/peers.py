@@ -95,13 +95,16 @@ def speak_and_hear(corpus, weights):
     import soundfile
     import soxr
     import whisper
+    from pyttsx3.drivers import _espeak
 
     engine, model = pyttsx3.init(), whisper.load_model(weights, device="cpu")
     options = whisper.DecodingOptions(language="en", without_timestamps=True, fp16=False)
+    _espeak.Synchronize()  # pyttsx3 does not wait for eSpeak's thread, and would lose or cut short some clips
     texts = [turn["text"] for dialogue in records(corpus) for turn in dialogue["turns"] if turn["speaker"] == "user"]
     for number, text in enumerate(texts):
         engine.save_to_file(text, file := f"{number}.wav")
         engine.runAndWait()
+        _espeak.Synchronize()
         clip = soxr.resample(*soundfile.read(file, dtype="float32"), whisper.audio.SAMPLE_RATE)
         print(whisper.decode(model, whisper.log_mel_spectrogram(whisper.pad_or_trim(clip)), options).text)
 

@@ -101,7 +101,7 @@ def evaluate(
         scores, ladder = board.result(scheduling=scheduling)
         result = Evaluation(
             log=str(log),
-            model=_model_name(model, folding),
+            model=_model_name(model, first[0], folding),
             contents=found.contents,
             ladder=ladder,
             methods=scores,
@@ -229,7 +229,9 @@ def _counter(progress: Callable[[int, int], object] | None, total: int) -> Calla
     return advance
 
 
-def _model_name(model: ModelSource, folding: Folding | None) -> str:
+def _model_name(source: ModelSource, model: Model, folding: Folding | None) -> str:
     if folding:
         return f"{folding.folds} folds" + (f" by {folding.group_by}" if folding.group_by else "")
-    return "in memory" if isinstance(model, Model) else str(model or BUILT_IN)
+    if source is None:
+        return BUILT_IN if model.scheduling else "none"
+    return "in memory" if isinstance(source, Model) else str(source)

@@ -20,7 +20,11 @@ def printout(
         blocks.append("\n".join(textwrap.fill(line, WIDTH) for line in tables.findings(result.ladder)))
     blocks += map(plain, _tables(result, details, by, cumulative_error))
     remarks = [*result.notes, *[f"No turn has a value for {field}." for field in by if field not in result.by]]
-    blocks.append("\n".join(textwrap.fill(f"Note: {line}", WIDTH, subsequent_indent="  ") for line in remarks))
+    blocks.append(
+        "\n".join(
+            textwrap.fill(f"Note: {line}", WIDTH, subsequent_indent="  ", break_on_hyphens=False) for line in remarks
+        )
+    )
     return "\n\n".join(_printable(block) for block in blocks if block)
 
 

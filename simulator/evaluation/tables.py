@@ -110,7 +110,9 @@ def ladder_tables(result: Evaluation) -> Iterator[Table]:
             changes = ["", ""] if rung.method in (ONE_BEST, None) else [counted(rung.fixed), counted(rung.broken)]
             critical = percent(rung.critical) if rung.method else ""
             rows.append([rung.name, interval(rung.ser), percent(rung.wer), critical, *changes])
-        caption = "In brackets, 95% intervals. Fixed: of the 1-best's wrong turns. Broken: of its right ones."
+        caption = "In brackets, 95% intervals."
+        if result.ladder.language_model or result.ladder.overall:
+            caption += " Fixed: of the 1-best's wrong turns. Broken: of its right ones."
         yield Table("The ladder", ["", "SER", "WER", "Critical", "Fixed", "Broken"], rows, caption).trimmed()
 
 

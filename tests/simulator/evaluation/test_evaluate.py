@@ -83,6 +83,7 @@ def test_the_built_in_model_is_not_applied_unasked_to_another_domain(write, spok
     foreign = write([spoken("cheap food", "cheap foot", acts=[{"act": "inform"}])])
     with pytest.raises(InputError, match=r"'inform' is not a scheduling act.*--model builtin"):
         evaluate(foreign)
+    assert evaluate(foreign, methods=["1-best"]).model == "none"
     asked = evaluate(foreign, model=model, methods=["jumping"]).methods["jumping"]
     assert asked.ser.value == 1 and asked.acts is asked.critical is None
     texts = ["I want a cheap restaurant", "yes", "what is the address", "thank you goodbye"]
