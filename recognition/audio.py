@@ -1,8 +1,9 @@
 """Clips of audio: mono, 16 kHz, at most 30 seconds."""
 
 import io
+import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -16,10 +17,15 @@ from personas.files import InputError, replacing
 
 SAMPLE_RATE = 16_000  # Hz
 MAX_SECONDS = 30  # Whisper's window
-FORMATS = "WAV, FLAC, Ogg, MP3, M4A or AIFF"
-SUFFIXES = (".wav", ".flac", ".ogg", ".mp3", ".m4a", ".aif", ".aiff")
+FORMATS = "WAV, FLAC, MP3, Ogg, M4A, WebM or AIFF"
+SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".aif", ".aiff")
+SHORTFALL: Seconds = 0.2  # by which a header may overstate the length
+OPEN_ENDED = 0x7FFF_0000  # a size from here up stands for "unknown", in a file that was written to a pipe
+MP3_OR_AAC = (b"ID3", b"\xff")  # how they begin
+DATA_SIZES = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")  # libsndfile's note on a wrong WAV or AIFF header
 
 Samples = NDArray[np.float32]
+Sound = Any  # a `soundfile.SoundFile`, or a `containers.Track`
 
 
 def check_audio(path: Path | str, start: Seconds = 0, duration: Seconds | None = None) -> None:
@@ -37,10 +43,7 @@ def audio_seconds(path: Path | str) -> Seconds:
 def read_audio(path: Path | str, start: Seconds = 0, duration: Seconds | None = None) -> Samples:
     """A file in one of `FORMATS`, or a part of it, as mono at `SAMPLE_RATE` whatever its rate and channels."""
     with _opened(Path(path), start, duration) as (sound, frames):
-        samples = sound.read(frames, dtype="float32", always_2d=True).mean(axis=1)
-        if not np.isfinite(samples).all():
-            raise InputError(f"{path}: holds samples that are not finite numbers")
-        return resample(samples, sound.samplerate)[: MAX_SECONDS * SAMPLE_RATE]
+        return read_frames(sound, frames, path)[: MAX_SECONDS * SAMPLE_RATE]
 
 
 def write_audio(path: Path | str, samples: Samples) -> None:
@@ -66,10 +69,10 @@ def _pcm(samples: Samples) -> NDArray[np.int16]:
 
 
 @contextmanager
-def _opened(path: Path, start: Seconds, duration: Seconds | None) -> Iterator[tuple[Any, int]]:
+def _opened(path: Path, start: Seconds, duration: Seconds | None) -> Iterator[tuple[Sound, int]]:
     """The file, wound to `start`, and how many frames to read."""
     try:
-        with path.open("rb", buffering=0) as file, _sound(file) as sound:
+        with path.open("rb", buffering=0) as file, open_sound(file, path) as sound:
             seconds = sound.frames / sound.samplerate - start
             if seconds < 0:
                 raise InputError(f"{path}: ends before the offset of {start:g} s")
@@ -81,18 +84,48 @@ def _opened(path: Path, start: Seconds, duration: Seconds | None) -> Iterator[tu
             yield sound, round(seconds * sound.samplerate)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    except soundfile.LibsndfileError as error:
-        cause = error.error_string.rstrip(".")
-        raise InputError(f"{path}: cannot be read as audio ({cause}); use {FORMATS}") from error
 
 
-def _sound(file: BinaryIO) -> AbstractContextManager[Any]:
-    """The contents, not the file's name, decide the format."""
-    is_m4a = file.read(8)[4:] == b"ftyp"
+@contextmanager
+def open_sound(file: BinaryIO, name: object) -> Iterator[Sound]:
+    """The contents, not the file's name, decide the format. `name` begins any error's message."""
+    if not (head := file.read(3)):
+        raise InputError(f"{name}: is empty")
     file.seek(0)
-    if is_m4a:
-        from recognition import m4a
+    unreadable = f"{name}: is cut off, damaged, or not {FORMATS} audio"
+    try:
+        if not head.startswith(MP3_OR_AAC) and (sound := _measured(file, name)) is not None:
+            with sound:
+                yield sound
+        else:
+            from recognition import containers
 
-        return m4a.opened(file)
-    sound: AbstractContextManager[Any] = soundfile.SoundFile(file.fileno(), closefd=False)
-    return sound
+            with containers.opened(file, unreadable) as track:
+                yield track
+    except soundfile.LibsndfileError as error:
+        raise InputError(unreadable) from error
+
+
+def read_frames(sound: Sound, frames: int, name: object) -> Samples:
+    """The next frames, as mono at `SAMPLE_RATE`."""
+    samples = sound.read(frames, dtype="float32", always_2d=True).mean(axis=1)
+    if not np.isfinite(samples).all():
+        raise InputError(f"{name}: holds samples that are not finite numbers")
+    return resample(samples, sound.samplerate)
+
+
+def _measured(file: BinaryIO, name: object) -> Sound | None:
+    """The file in libsndfile, which is the quicker, if that knows its format and its length."""
+    try:
+        sound = soundfile.SoundFile(file if isinstance(file, io.BytesIO) else file.fileno(), closefd=False)
+    except soundfile.LibsndfileError:
+        return None
+    if sizes := DATA_SIZES.search(sound.extra_info):
+        stated, held = map(int, sizes.groups())
+        if stated < OPEN_ENDED and (stated - held) * sound.frames > SHORTFALL * sound.samplerate * held:
+            sound.close()
+            raise InputError(f"{name}: is cut off: it holds less sound than its header says")
+    if 0 < sound.frames < 2**62:
+        return sound
+    sound.close()
+    return None

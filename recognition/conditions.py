@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from personas.files import InputError, checked, read_toml
 from personas.manner import Chance, FirstLanguage, Manner, Manners
 from recognition.accents import ACCENTED_LANGUAGE, Accent
-from recognition.audio import MAX_SECONDS, SAMPLE_RATE, Samples, quantise
+from recognition.audio import MAX_SECONDS, SAMPLE_RATE, Samples, quantise, resample
 from recognition.noise import BYSTANDERS, babble, coloured_noise, noise_files, recorded_noise
 from recognition.piper_voices import PIPER
 from recognition.rooms import Room, over_the_phone
@@ -135,6 +135,10 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def record(self, samples: Samples, room: Room | None, rng: random.Random) -> Recording:
         """The speech as the listener gets it: through the room, then with noise, then down the line."""
+        if (
+            len(samples) > MAX_SECONDS * SAMPLE_RATE
+        ):  # a slow speaker's longest turn is hurried, to fit Whisper's window
+            samples = resample(samples, len(samples) // MAX_SECONDS + 1)
         pause = max(0, min(int(PAUSE * SAMPLE_RATE), (MAX_SECONDS * SAMPLE_RATE - len(samples)) // 2))
         clip, snr, source = np.pad(samples, pause), None, None
         if room:

@@ -61,20 +61,11 @@ def encoded(samples: "Samples", container: str) -> bytes:
 
 def decoded(data: bytes) -> "Samples":
     """A sound file's bytes as a clip for the recogniser."""
-    import numpy as np
-    import soundfile
+    from recognition.audio import open_sound, read_frames
 
-    from recognition.audio import resample
-
-    try:
-        with soundfile.SoundFile(io.BytesIO(data)) as sound:
-            if sound.samplerate > MAX_RATE or sound.channels > MAX_CHANNELS:
-                raise InputError(f"the clip may have up to {MAX_CHANNELS} channels, at up to {MAX_RATE:,} Hz")
-            if sound.frames > MAX_SECONDS * sound.samplerate:
-                raise TooLong(f"the clip is over the limit of {MAX_SECONDS} s")
-            samples, rate = sound.read(dtype="float32", always_2d=True).mean(axis=1), sound.samplerate
-    except soundfile.LibsndfileError as error:
-        raise InputError(f"the clip cannot be read as audio ({error.error_string.rstrip('.')}); send WAV") from error
-    if not np.isfinite(samples).all():
-        raise InputError("the clip holds samples that are not finite numbers")
-    return resample(samples, rate)
+    with open_sound(io.BytesIO(data), "the clip") as sound:
+        if sound.samplerate > MAX_RATE or sound.channels > MAX_CHANNELS:
+            raise InputError(f"the clip may have up to {MAX_CHANNELS} channels, at up to {MAX_RATE:,} Hz")
+        if sound.frames > MAX_SECONDS * sound.samplerate:
+            raise TooLong(f"the clip is over the limit of {MAX_SECONDS} s")
+        return read_frames(sound, sound.frames, "the clip")

@@ -19,27 +19,65 @@ def test_any_rate_in_stereo_becomes_the_same_mono_clip(tmp_path, rate, name):
     assert np.abs(samples - tone(SAMPLE_RATE))[200:-200].max() < 0.002
 
 
-def write_m4a(path, samples, rate, codec):
-    with av.open(str(path), "w", format="ipod") as container:
-        stream = container.add_stream(codec, rate=rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(np.stack([samples, samples]).astype(np.float32), "fltp", "stereo")
-        frame.sample_rate, frame.pts = rate, 0
-        container.mux([*stream.encode(frame), *stream.encode(None)])
+def sweep(rate):
+    return 0.4 * np.sin(2 * np.pi * 100 * (1 + np.arange(3 * rate) / rate) ** 2)
 
 
-@pytest.mark.parametrize(("codec", "rate"), [("aac", 44100), ("alac", 48000)])
-def test_m4a_and_its_parts_give_the_samples_that_were_encoded(tmp_path, codec, rate):
-    def sweep(rate):
-        return 0.4 * np.sin(2 * np.pi * 100 * (1 + np.arange(3 * rate) / rate) ** 2)
-
-    write_m4a(path := tmp_path / "memo.m4a", sweep(rate), rate, codec)
+def assert_is_the_sweep(path):
     assert audio_seconds(path) == pytest.approx(3, abs=0.03)
     for start, seconds in (0, 3), (0.1, 1), (1.5, 1):
         wanted = sweep(SAMPLE_RATE)[int(start * SAMPLE_RATE) :][: seconds * SAMPLE_RATE]
         assert np.abs(read_audio(path, start, seconds) - wanted)[200:-200].mean() < 0.01
-    path.write_bytes(path.read_bytes()[:2000])
-    with pytest.raises(InputError, match=r"memo\.m4a"):
+
+
+def write_sweep(path, container, codec, rate, **options):
+    with av.open(str(path), "w", format=container, options=options) as file:
+        stream = file.add_stream(codec, rate=rate, layout="stereo")
+        frame = av.AudioFrame.from_ndarray(np.stack([sweep(rate)] * 2).astype(np.float32), "fltp", "stereo")
+        frame.sample_rate, frame.pts = rate, 0
+        file.mux([*stream.encode(frame), *stream.encode(None)])
+
+
+@pytest.mark.parametrize(
+    ("container", "codec", "rate"), [("ipod", "aac", 44100), ("ipod", "alac", 48000), ("ogg", "libopus", 48000)]
+)
+def test_a_container_and_its_parts_give_the_samples_that_were_encoded(tmp_path, container, codec, rate):
+    write_sweep(tmp_path / "memo", container, codec, rate)
+    assert_is_the_sweep(tmp_path / "memo")
+
+
+@pytest.mark.parametrize(("name", "rate"), [("a.mp3", 44100), ("a.mp3", 8000), ("a.ogg", 22050)])
+def test_mp3_and_vorbis_do_too(tmp_path, name, rate):
+    soundfile.write(tmp_path / name, sweep(rate), rate, compression_level=0)
+    assert_is_the_sweep(tmp_path / name)
+
+
+def test_a_recording_that_does_not_state_its_length_is_read_whole(tmp_path):
+    write_sweep(tmp_path / "chromium.webm", "webm", "libopus", 48000, live="1")
+    write_sweep(tmp_path / "safari.mp4", "mp4", "aac", 48000, movflags="empty_moov", frag_duration="500000")
+    for name in "a.wav", "a.flac":
+        soundfile.write(tmp_path / name, sweep(SAMPLE_RATE), SAMPLE_RATE)
+    loud_start = np.pad(np.random.default_rng(0).uniform(-0.5, 0.5, 44100), (0, 2 * 44100))
+    soundfile.write(tmp_path / "a.mp3", loud_start, 44100, bitrate_mode="VARIABLE", compression_level=0.5)
+    wav, flac, mp3 = ((tmp_path / name).read_bytes() for name in ("a.wav", "a.flac", "a.mp3"))
+    (tmp_path / "a.wav").write_bytes(wav[:40] + bytes(4) + wav[44:])
+    (tmp_path / "piped.wav").write_bytes(wav[:40] + b"\xff" * 4 + wav[44:])
+    (tmp_path / "a.flac").write_bytes(flac[:22] + bytes(4) + flac[26:])
+    (tmp_path / "a.mp3").write_bytes(mp3[mp3.index(b"\xff\xfb", 100) :])  # without the frame that counts the others
+    for path in tmp_path.iterdir():
+        assert len(read_audio(path)) / SAMPLE_RATE == pytest.approx(3, abs=0.06), path.name
+
+
+def test_a_file_with_less_than_its_header_promises_is_refused(tmp_path):
+    write_sweep(tmp_path / "a.m4a", "ipod", "aac", 44100)
+    write_sweep(tmp_path / "b.m4a", "ipod", "aac", 44100, movflags="faststart")
+    for name in "a.wav", "a.aiff", "a.flac":
+        soundfile.write(tmp_path / name, sweep(SAMPLE_RATE), SAMPLE_RATE)
+    for path in list(tmp_path.iterdir()):
         read_audio(path)
+        path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+        with pytest.raises(InputError, match=f"{path.name}: is cut off"):
+            read_audio(path)
 
 
 def test_what_is_written_reads_back_and_loud_samples_do_not_wrap(tmp_path):
@@ -64,8 +102,8 @@ def test_files_that_are_not_audio_are_refused_by_name(tmp_path):
     (tmp_path / "text.wav").write_text("hello")
     (tmp_path / "empty.raw").touch()
     soundfile.write(tmp_path / "nan.wav", np.full(100, np.nan), SAMPLE_RATE, subtype="FLOAT")
-    write_audio(tmp_path / "cut.flac", tone(SAMPLE_RATE).astype(np.float32))
-    (tmp_path / "cut.flac").write_bytes((tmp_path / "cut.flac").read_bytes()[:2000])
-    for name in "text.wav", "empty.raw", "nan.wav", "cut.flac", "missing.wav":
+    soundfile.write(tmp_path / "a.wav", tone(SAMPLE_RATE), SAMPLE_RATE)
+    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile a.wav\n")
+    for name in "text.wav", "empty.raw", "nan.wav", "list.wav", "missing.wav":
         with pytest.raises(InputError, match=name):
             read_audio(tmp_path / name)

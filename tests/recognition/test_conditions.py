@@ -5,7 +5,7 @@ import pytest
 from scipy.signal import welch
 
 from personas.files import InputError
-from recognition.audio import SAMPLE_RATE
+from recognition.audio import MAX_SECONDS, SAMPLE_RATE
 from recognition.conditions import PAUSE, load_preset
 from recognition.noise import coloured_noise
 
@@ -27,6 +27,14 @@ def test_noise_comes_at_the_reported_snr(seed):
     noise = clip - np.pad(TONE, int(PAUSE * SAMPLE_RATE))
     assert 10 * np.log10(np.mean(TONE**2) / np.mean(noise**2)) == pytest.approx(snr, abs=0.1)
     assert np.array_equal(clip, load_preset("learner").degrade(TONE, random.Random(seed))[0])
+
+
+@pytest.mark.parametrize("extra", [1, 90_000])
+def test_an_overlong_turn_is_hurried_and_keeps_its_end(extra):
+    speech = np.concatenate([np.zeros(MAX_SECONDS * SAMPLE_RATE + extra - len(TONE), np.float32), TONE])
+    clip, _ = load_preset("clean").degrade(speech, random.Random(0))
+    assert len(clip) <= MAX_SECONDS * SAMPLE_RATE
+    assert clip[-SAMPLE_RATE:].std() == pytest.approx(TONE.std(), rel=0.01)
 
 
 def test_clean_adds_only_pauses():
