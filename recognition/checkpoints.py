@@ -2,10 +2,11 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import safetensors.torch
-import torch
+from torch.overrides import TorchFunctionMode
 from whisper.model import ModelDimensions, Whisper
 
 from personas.files import InputError
@@ -56,6 +57,13 @@ class Config(msgspec.Struct, frozen=True):
         return ModelDimensions(self.num_mel_bins, *audio, self.vocab_size, *text)
 
 
+class _Uninitialised(TorchFunctionMode):
+    """Leaves out the drawing of random initial weights, which takes longer than loading the real ones."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return kwargs["tensor"] if getattr(func, "__module__", None) == "torch.nn.init" else func(*args, **kwargs or {})
+
+
 def default_whisper(language: str) -> str:
     """The size used when none is named. Outside English, smaller ones get most synthetic sentences wrong."""
     return "tiny.en" if language == "en" else "small"
@@ -71,7 +79,7 @@ def load_whisper(name: str | Path) -> Whisper:
     try:
         tensors = safetensors.torch.load_file(weights_path)
         tensors.pop("proj_out.weight", None)  # a copy of the token embedding
-        with torch.random.fork_rng(devices=[]):  # the random initial weights must not move the caller's generator
+        with _Uninitialised():
             model = Whisper(config.dimensions())
         model.load_state_dict({_renamed(key): tensor for key, tensor in tensors.items()})
     except (OSError, safetensors.SafetensorError) as error:

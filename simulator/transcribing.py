@@ -9,6 +9,7 @@ import msgspec
 
 from personas.files import InputError, check_output, checked, replacing
 from recognition.audio import Samples, check_audio, read_audio
+from simulator.collector import rare_collections
 from simulator.corpus.logs import json_lines
 
 MANIFEST_SUFFIXES = (".jsonl", ".json")
@@ -51,6 +52,7 @@ class Clip(msgspec.Struct, frozen=True):
             return read_audio(self.path, self.start, self.duration)
 
 
+@rare_collections()
 def recognize(
     sources: Source | Iterable[Source],
     output: Source | None = None,

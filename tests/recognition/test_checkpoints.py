@@ -22,6 +22,12 @@ def test_cached_weights_need_no_network_and_load_from_a_folder_too(stock_model, 
     assert torch.equal(load_whisper(tmp_path).decoder.ln.weight, stock_model.decoder.ln.weight)
 
 
+def test_loading_draws_no_random_number(stock_model):
+    before = torch.random.get_rng_state()
+    load_whisper("tiny.en")
+    assert torch.equal(torch.random.get_rng_state(), before)
+
+
 def test_without_a_network_the_message_says_what_to_fetch(offline):
     with pytest.raises(InputError, match=r"model.safetensors from https://huggingface.co/someone/whisper-x"):
         load_whisper("someone/whisper-x")
