@@ -20,11 +20,20 @@ from recognition.window import CELLS, FRAME, FULL_WINDOW, PADDING_LEVEL, window_
 ENCODER_FRAMES = {"cpu": 512, "cuda": 24_000}  # frames in one pass; on a CPU, few enough to stay in its cache
 
 
+class Preamble(msgspec.Struct, frozen=True):
+    """Tokens that come before all of a clip's hypotheses, and are stored once for them."""
+
+    memory: Tensor  # self-attention keys and values: (layers, 2, clips, heads, tokens, width)
+    bias: Tensor  # minus infinity past each clip's own tokens: (clips, 1, 1, tokens)
+    lengths: Tensor  # (clips,)
+
+
 class EncodedAudio(msgspec.Struct, frozen=True):
     """What the decoder needs of a batch of clips. A clip's hypotheses all share it."""
 
     memory: Tensor  # cross-attention keys and values: (layers, 2, clips, heads, frames, width)
     bias: Tensor  # the log of how many frames each one stands for: (clips, 1, 1, frames)
+    preamble: Preamble | None = None
 
 
 class Rows(msgspec.Struct, frozen=True):
@@ -37,6 +46,15 @@ class Rows(msgspec.Struct, frozen=True):
     clips: slice  # the clips that the rows belong to lie within this
     seats: Tensor  # each row's place in a table of `clips` by `seats_per_clip`
     seats_per_clip: int
+
+    def by_clip(self, x: Tensor) -> Tensor:
+        """(rows, heads, n) as (clips, heads, seats, n), so that one product serves all the rows of a clip."""
+        table = x.new_zeros((self.clips.stop - self.clips.start) * self.seats_per_clip, *x.shape[1:])
+        return table.index_copy_(0, self.seats, x).view(-1, self.seats_per_clip, *x.shape[1:]).transpose(1, 2)
+
+    def by_row(self, x: Tensor) -> Tensor:
+        """The way back."""
+        return x.transpose(1, 2).flatten(0, 1).index_select(0, self.seats)
 
 
 class Block:
@@ -108,23 +126,45 @@ class Network:
 
         A row's history may include earlier rows of the same call, so one call can decode a whole tree.
         """
-        (count, longest), state = rows.paths.shape, self.dims.n_text_state
-        x = self.embedding[rows.tokens] + self._token_positions[rows.positions]
+        (count, longest), state, preamble = rows.paths.shape, self.dims.n_text_state, audio.preamble
+        before = preamble.lengths[rows.clips][rows.seats // rows.seats_per_clip] if preamble else 0
+        x = self.embedding[rows.tokens] + self._token_positions[rows.positions + before]
         unused = torch.arange(longest, device=self.device) > rows.positions[:, None]
         mask = x.new_zeros(count, longest).masked_fill_(unused, -torch.inf)[:, None, None]
-        bias = audio.bias[rows.clips]
-        table = bias.new_zeros(len(bias), rows.seats_per_clip, state)
-        for block, stored, memory in zip(self._decoder, cache, audio.memory, strict=True):
+        for layer, (block, stored) in enumerate(zip(self._decoder, cache, strict=True)):
             projected = block.query_key_value(block.own_norm(x)).float()
             stored[rows.first : rows.first + count] = projected[:, state:]
             keys, values = block.split(functional.embedding(rows.paths, stored), 2)
-            x += block.own_out(attend(block.split(projected[:, None, :state], 1)[0], keys, values, mask).flatten(1))
+            queries = block.split(projected[:, None, :state], 1)[0]
+            if preamble:
+                read = _attend_after(preamble, layer, rows, queries, keys, values, mask)
+            else:
+                read = attend(queries, keys, values, mask)
+            x += block.own_out(read.flatten(1))
 
-            table.view(-1, state).index_copy_(0, rows.seats, block.cross_query(block.cross_norm(x)))
-            heard = attend(block.split(table, 1)[0], memory[0, rows.clips], memory[1, rows.clips], bias)
-            x += block.cross_out(heard.transpose(1, 2).reshape(-1, state).index_select(0, rows.seats))
+            queries = rows.by_clip(block.cross_query(block.cross_norm(x)).view(count, block.heads, -1))
+            keys, values = audio.memory[layer, :, rows.clips]
+            x += block.cross_out(rows.by_row(attend(queries, keys, values, audio.bias[rows.clips])).flatten(1))
             x += block.feed_forward(x)
         return self._decoder_norm(x)
+
+    def prime(self, audio: EncodedAudio, preambles: Sequence[Sequence[int]]) -> EncodedAudio:
+        """The same clips, for a decoder that has already read these tokens: at least one for each."""
+        lengths = torch.tensor([len(tokens) for tokens in preambles], device=self.device)
+        longest = max(map(len, preambles))
+        tokens = torch.tensor([[*each, *[0] * (longest - len(each))] for each in preambles], device=self.device)
+        x = self.embedding[tokens] + self._token_positions[:longest]
+        causal, memory = x.new_full((longest, longest), -torch.inf).triu_(1), []
+        for block, (keys, values) in zip(self._decoder, audio.memory, strict=True):
+            own = block.split(block.query_key_value(block.own_norm(x)), 3)
+            memory.append(own[1:].float())
+            if block is not self._decoder[-1]:  # nothing reads the last layer's output
+                x += block.own_out(attend(own[0], own[1], own[2], causal.to(own)).transpose(1, 2).flatten(2))
+                queries = block.split(block.cross_query(block.cross_norm(x)), 1)[0]
+                x += block.cross_out(attend(queries, keys, values, audio.bias).transpose(1, 2).flatten(2))
+                x += block.feed_forward(x)
+        bias = causal[lengths - 1, None, None]
+        return EncodedAudio(audio.memory, audio.bias, Preamble(torch.stack(memory), bias, lengths))
 
     def _features(self, clips: Sequence[Samples], size: int) -> Tensor:
         mels = [log_mel_spectrogram(torch.tensor(clip), self.dims.n_mels, size * FRAME - len(clip)).T for clip in clips]
@@ -168,6 +208,17 @@ class Network:
             x = x + attended  # not in place, since adaptation takes gradients through this
             x = x + block.feed_forward(x)
         return self._encoder_norm(x).to(self._dtype)
+
+
+def _attend_after(
+    preamble: Preamble, layer: int, rows: Rows, queries: Tensor, keys: Tensor, values: Tensor, mask: Tensor
+) -> Tensor:
+    """Each row's attention over its clip's preamble and its own tokens, under one softmax."""
+    shared_keys, shared_values = preamble.memory[layer, :, rows.clips]
+    shared = rows.by_row(rows.by_clip(queries[:, :, 0]) @ shared_keys.mT + preamble.bias[rows.clips])
+    own = (queries * keys).sum(3) + mask[:, 0]
+    shared, own = torch.cat([shared, own], 2).softmax(2).tensor_split([shared.shape[2]], 2)
+    return rows.by_row(rows.by_clip(shared) @ shared_values) + (own[..., None] * values).sum(2)
 
 
 def convolution(layer: torch.nn.Conv1d, arithmetic: Arithmetic) -> Layer:

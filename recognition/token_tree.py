@@ -45,6 +45,7 @@ class TokenTree:
         layers, state, clips = network.dims.n_text_layer, network.dims.n_text_state, len(audio.bias)
         self.tops = [Node(clip, ()) for clip in range(clips)]
         self.size = 0
+        self.room: int = network.dims.n_text_ctx - (audio.preamble.bias.shape[3] if audio.preamble else 0)  # tokens
         self._cache = torch.empty(layers, 256 * clips, 2 * state, device=network.device)
         self._states = torch.empty(256 * clips, state + 1, device=network.device)  # the last column is the log total
 

@@ -7,6 +7,7 @@ from personas.files import InputError
 from recognition.token_tree import Tokens
 
 UNSPACED = frozenset({"ja", "lo", "my", "th", "yue", "zh"})  # Whisper begins other languages' text with a space
+PRIMER_TOKENS = 80  # of each part of a primer; with the longest hypothesis, both fit in Whisper's 448
 
 
 class Vocabulary:
@@ -23,6 +24,7 @@ class Vocabulary:
         self.end: int = tokenizer.eot
         self.no_speech: int = tokenizer.no_speech
         self.max_tokens: int = model.dims.n_text_ctx - len(self.prompt)
+        self._previous: int = tokenizer.sot_prev
         self._symbols = frozenset(tokenizer.non_speech_tokens)
         self._encoding = tokenizer.encoding
         self._lead = "" if language in UNSPACED else " "
@@ -31,6 +33,11 @@ class Vocabulary:
         """A sentence's tokens as Whisper would write it, without the prompt or the end token."""
         sentence = sentence.strip()
         return tuple(self._encoding.encode_ordinary(self._lead + sentence)) if sentence else ()
+
+    def opening(self, earlier: str, begun: str) -> Tokens:
+        """The prompt, after the text that came before this window and followed by the start of its transcript."""
+        before = (self._previous, *self.encode(earlier)[-PRIMER_TOKENS:]) if earlier else ()
+        return (*before, *self.prompt, *self.encode(begun)[-PRIMER_TOKENS:])
 
     def decode(self, tokens: Tokens) -> str:
         """The text of some tokens. Bytes that are only part of a character become lone surrogates."""

@@ -108,7 +108,8 @@ def untuned(model: Model, lessons: dict[Setup, list[Lesson]]) -> dict[str, Tuned
         rows = lesson.judged.rows
         kept = [index for index, row in enumerate(rows) if listens or not (row["guided"] or row["expected"])]
         judged = Judged(*[[column[index] for index in kept] for column in lesson.judged])
-        judged = judged._replace(rows=[{name: row[name] for name in known & row.keys()} for row in judged.rows])
+        names = known | {name for name in rows[0] if listens and name.startswith("primed")}
+        judged = judged._replace(rows=[{name: row[name] for name in names & row.keys()} for row in judged.rows])
         example = Example(judged.rows, lesson.example.target[kept], lesson.example.fold)
         return Lesson(example, judged, *[[column[index] for index in kept] for column in lesson[2:]])
 

@@ -25,6 +25,7 @@ class Candidate(msgspec.Struct, frozen=True):
     score: float  # the recogniser's log probability
     readings: tuple[Reading, ...]  # never empty; the parser's favourite first
     source: Source = "list"
+    primed: float | None = None  # the recogniser's log probability on a second hearing, if there was one
 
     @property
     def segments(self) -> tuple[Segment, ...]:

@@ -1,6 +1,6 @@
 """The listener: it knows its own turns and what it heard, and nothing else of the other side."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
@@ -13,7 +13,12 @@ from personas.files import InputError
 
 RANK_STEP = 0.5  # the fall in log probability assumed from each hypothesis to the next, in a list without scores
 
-Found = Sequence[tuple[Hypothesis, Source]]  # what listening to the audio again added to the plain list
+
+class Found(msgspec.Struct, frozen=True):
+    """What hearing a clip again gave: sentences that the plain list lacks, and a second score for every sentence."""
+
+    more: Sequence[tuple[Hypothesis, Source]] = ()
+    primed: Mapping[str, float] = {}
 
 
 class Heard(msgspec.Struct, frozen=True):
@@ -33,6 +38,7 @@ class Listener:
 
     def __init__(self, decoder: Decoder, reader: Reader) -> None:
         self.decoder, self.reader = decoder, reader
+        self.transcript: list[str] = []  # each turn so far, as it was known or heard
         decoder.follow(reader)
 
     def know(self, speaker: str, text: str, acts: Sequence[Act] | None) -> None:
@@ -43,6 +49,7 @@ class Listener:
         segments, aligned = self.reader.align(text, acts)
         self.decoder.advance(speaker, segments, aligned, known=True)
         self.reader.record(speaker, acts)
+        self.transcript.append(text)
 
     def hear(self, speaker: str, evidence: str | Sequence[Hypothesis], found: Found | None = None) -> Heard:
         """Settle on what was said, from typed words or an N-best list, and move on."""
@@ -58,6 +65,7 @@ class Listener:
     def accept(self, speaker: str, heard: Heard) -> None:
         self.decoder.advance(speaker, heard.segments, heard.chosen, known=False)
         self.reader.record(speaker, heard.acts)
+        self.transcript.append(heard.text)
 
     def candidates(self, speaker: str, evidence: str | Sequence[Hypothesis], found: Found | None) -> list[Candidate]:
         """The list in the recogniser's order, then whatever else the method wants judged."""
@@ -65,9 +73,13 @@ class Listener:
         if isinstance(evidence, str):
             return [Candidate(evidence, 0.0, read(evidence), "typed")]
         nbest = scored(evidence)
-        listed: Found = [(entry, "list") for entry in nbest]
-        entries = self.decoder.shortlist(speaker, nbest) if found is None else [*listed, *found]
-        return [Candidate(entry.text, entry.score or 0.0, read(entry.text), source) for entry, source in entries]
+        listed: list[tuple[Hypothesis, Source]] = [(entry, "list") for entry in nbest]
+        entries = self.decoder.shortlist(speaker, nbest) if found is None else [*listed, *found.more]
+        primed = found.primed if found else {}
+        return [
+            Candidate(entry.text, entry.score or 0.0, read(entry.text), source, primed.get(entry.text))
+            for entry, source in entries
+        ]
 
     def interpret(self, candidates: Sequence[Candidate], decision: Decision) -> Heard:
         try:

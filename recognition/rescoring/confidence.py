@@ -12,7 +12,7 @@ CARRIED = (
     "clarity", "lead", "first", "score", "letter-edits", "length", "empty", "words-mean", "unknown", "surprises",
     "strange-segments", "segments", "skipped", "preference", "unread", "garbage", "ambiguity", "moves", "values",
     "belief", "belief-fit", "fsm-jumps", "moves_gain", "first_move_gain", "worst_value_gain", "misfits", "echoes",
-    "sieve", "outside", "recalled-share", "list-doubt", "list-strange",
+    "sieve", "outside", "recalled-share", "list-doubt", "list-strange", "primed", "primed-share",
 )  # fmt: skip
 FEWEST_OF_EACH = 10  # right and wrong turns, for a fit
 
@@ -38,7 +38,7 @@ class Calibration(msgspec.Struct, frozen=True):
         import numpy as np
         from sklearn.linear_model import LogisticRegression
 
-        names = sorted(rows[0])
+        names = sorted({name for row in rows for name in row})
         matrix = np.array([[row.get(name, 0.0) for name in names] for row in rows])
         mean, spread = matrix.mean(axis=0), matrix.std(axis=0) + 1e-6
         fitted = LogisticRegression(C=0.3, max_iter=500).fit((matrix - mean) / spread, right)

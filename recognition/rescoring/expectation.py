@@ -23,7 +23,7 @@ SUGGESTIONS = 14  # words that the guide puts forward at each step, beside Whisp
 COMPLETIONS = 4  # of a half-written word
 VALUE_BOOST = 4.0  # nats for a slot's word that every imagined turn has
 UNSURPRISING = -5.5  # a word's log probability
-CLEAR_LEAD = 1.5  # nats, of the 1-best over the next hypothesis
+CLEAR_LEAD = 4.0  # nats, of a list's favourite over the next hypothesis
 CACHED_HISTORIES = 100_000
 
 
@@ -36,12 +36,14 @@ class Expectation(msgspec.Struct, frozen=True):
     sentences: Sequence[str] = ()
 
     def is_met(self, nbest: Sequence[Hypothesis]) -> bool:
-        """Whether the plain list leaves nothing to listen for: it is empty, or its 1-best is clear and unsurprising."""
-        first, *others = nbest
-        if others and (first.score or 0.0) - (others[0].score or 0.0) < CLEAR_LEAD:
-            return False
-        words = self.model.normal(first.text).split()
-        return not first.text or min(self.model.log_probabilities(words, self.cue)) > UNSURPRISING
+        """Whether there is nothing more to listen for: the list is empty, or its favourite is clear and usual."""
+        ranked = []
+        for hypothesis in nbest:
+            logs = self.model.log_probabilities(self.model.normal(hypothesis.text).split(), self.cue)
+            language = sum([WEIGHT * max(log, STRANGEST) + WORD_BONUS for log in logs])
+            ranked.append(((hypothesis.score or 0.0) + language, min(logs)))
+        (best, least), *others = sorted(ranked, reverse=True)
+        return not nbest[0].text or (least > UNSURPRISING and all(best - score >= CLEAR_LEAD for score, _ in others))
 
 
 class State(NamedTuple):

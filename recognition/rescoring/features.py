@@ -15,6 +15,7 @@ Features = dict[str, float]
 
 FLOORS = (-5.0, -9.0)  # sums of word log probabilities are also taken with these floors, to forgive a new wording
 LOWEST = -16.0
+PRIMED_MARGIN = 7.0  # nats; on a second hearing, all sentences this far behind the best are alike
 CACHED_TEXTS = 20_000
 
 
@@ -53,6 +54,22 @@ def sound_features(candidates: Sequence[Candidate], words: Sequence[Sequence[str
             }
         )
     return rows
+
+
+def primed_features(primed: Sequence[float], plain: Sequence[float]) -> list[Features]:
+    """The second hearing's scores, and how they differ from the first's, which are given against the 1-best's."""
+    top = max(primed)
+    gaps = [max(score - top, -PRIMED_MARGIN) if top > -math.inf else 0.0 for score in primed]
+    total = sum(map(math.exp, gaps))
+    return [
+        {
+            "primed": gap,
+            "primed-share": math.exp(gap) / total,
+            "primed-shift": gap - max(before, -PRIMED_MARGIN),
+            "primed-root-shift": math.sqrt(min(abs(before), PRIMED_MARGIN)) - math.sqrt(-gap),
+        }
+        for gap, before in zip(gaps, plain, strict=True)
+    ]
 
 
 class WordFeatures:

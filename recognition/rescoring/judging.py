@@ -1,5 +1,6 @@
 """Describing a turn's candidates for the ranker: the meaning that each would have, and its features."""
 
+import math
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple
 
@@ -14,10 +15,11 @@ from dialogue_manager.context.model import Model, Part
 from dialogue_manager.context.readers import GrammarReader, Reader
 from dialogue_manager.log import Hypothesis
 from dialogue_manager.reading import Segment
+from recognition.priming import Primer, Recall
 from recognition.rescoring.confidence import signs
 from recognition.rescoring.context_features import Context
 from recognition.rescoring.expectation import Expectation
-from recognition.rescoring.features import Features, WordFeatures, sound_features
+from recognition.rescoring.features import Features, WordFeatures, primed_features, sound_features
 from recognition.rescoring.proposing import Proposals
 from recognition.rescoring.sifting import Sieve, Sifter
 from recognition.rescoring.weights import Array
@@ -65,7 +67,7 @@ class Judge(Decoder):
         self._consistency = model[Consistency] if model.supports([Consistency]) else None
 
     def follow(self, reader: Reader) -> None:
-        self._reader = reader
+        self._reader, self.recall = reader, Recall()
         self._context = Context(self.model, reader) if self.contextual else None
         sifts = self.model.supports([Sieve, Proposals])
         self._sifter = Sifter(self.model, contextual=self.contextual) if sifts else None
@@ -80,6 +82,11 @@ class Judge(Decoder):
             return self._context.expectation(speaker)
         return Expectation(self._words, sentences=self._words.turns.get("", [])[:COMMON_SENTENCES])
 
+    def primer(self, speaker: str, transcript: Sequence[str]) -> Primer:
+        """What the recogniser is told before a second hearing. Without context, it is a sample of the domain."""
+        primer = self.recall.primer(transcript, speaker) if self.contextual else Primer()
+        return primer._replace(prompt=primer.prompt or self._words.sample)
+
     def advance(self, speaker: str, segments: Sequence[Segment], acts: Sequence[Act | None], *, known: bool) -> None:
         if self._context:
             self._context.advance(speaker, segments, acts, known=known)
@@ -90,16 +97,21 @@ class Judge(Decoder):
     def judge(self, speaker: str, candidates: Sequence[Candidate]) -> Judged:
         """Candidates with the same words count once, and none may turn the recogniser's clear answer around."""
         by_words: dict[str, int] = {}
+        primed: dict[str, float] = {}  # of the best spelling
         for place, candidate in enumerate(candidates):
             if not _turns_about(candidate, candidates[0]):
-                by_words.setdefault(self._words.normal(candidate.text), place)
+                by_words.setdefault(normal := self._words.normal(candidate.text), place)
+                if candidate.primed is not None:
+                    primed[normal] = max(primed.get(normal, -math.inf), candidate.primed)
         places, words = list(by_words.values()), [each.split() for each in by_words]
         kept = [candidates[place] for place in places]
         acts = [self._acts(speaker, candidate.segments) for candidate in kept]
         rows = sound_features(kept, words)
-        if self._sifter:
-            for row, more in zip(rows, self._sifter.features(speaker, kept, list(by_words)), strict=True):
-                row |= more
+        again = primed_features(list(primed.values()), [row["score"] for row in rows]) if primed else []
+        listed = self._sifter.features(speaker, kept, list(by_words)) if self._sifter else []
+        for more in filter(None, (again, listed)):
+            for row, extra in zip(rows, more, strict=True):
+                row |= extra
         for row, candidate, own, meant in zip(rows, kept, words, acts, strict=True):
             row |= self._word_features(candidate, own)
             if self._context:

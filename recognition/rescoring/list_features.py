@@ -48,21 +48,25 @@ class Evidence:
         self.familiar = familiar / self._total if self._total else 1.0  # the share of words that it is known to write
         self.doubt = -sum([share * math.log(share) for share in self.shares.values()])
 
-    def features(self, text: str, precision: float = 0.0) -> Features:
-        """`precision` is that of the rule that proposed the sentence, if one did."""
-        words, channel, support = text.split(), self._confusions.log_probability, self.support
-        rare = self._proposals.rarities
+    def channel(self, text: str) -> tuple[float, float, float]:
+        """log P(hypothesis | text) over the leading hypotheses: its mean, the log of its mixture, and its best."""
         mean, mixed, best = 0.0, 1e-30, -math.inf
         for heard, share in self.leading:
-            log = channel(heard, text)
+            log = self._confusions.log_probability(heard, text)
             mean, mixed, best = mean + share * log, mixed + share * math.exp(log), max(best, log)
+        return mean, math.log(mixed), best
+
+    def features(self, text: str, precision: float = 0.0) -> Features:
+        """`precision` is that of the rule that proposed the sentence, if one did."""
+        words, support, rare = text.split(), self.support, self._proposals.rarities
+        mean, mixed, best = self.channel(text)
         held = sum([support.get(word, 0.0) for word in dict.fromkeys(words)])
         rare_held = sum([support.get(word, 0.0) * rare.get(word, 1.0) for word in dict.fromkeys(words)])
         said, recalled = self._proposals.counts.get(text, 0), self.recalled.get(text, 0.0)
         language, forgiving, unknown = _language(self._words, text)
         return {
             "channel": mean,
-            "channel-mixed": math.log(mixed),
+            "channel-mixed": mixed,
             "channel-best": max(best, -60),
             "channel-doubt": mean * self.doubt,
             "share": math.log(self.shares.get(text, 0.0) + UNLISTED),

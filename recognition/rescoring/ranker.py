@@ -30,6 +30,7 @@ OTHER_PARTS: tuple[type[Part], ...] = (SlotReader, Proposals, Sieve)
 REASONS = {
     "more usual words": "words said never-said language pairs class-bigram unknown surprises shapes strange-segments",
     "often misheard this way": "channel recalled rule",
+    "clearer on a second hearing": "primed",
     "a better parse": "skipped preference unread garbage segments moves values",
     "a likelier answer here": "cue belief act-trigram fsm-jumps lcs first_move_gain moves_gain",
     "agrees with what was said": "values_gain worst_value_gain echoe misfits said-before repeat value- earlier",

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
+from rapidfuzz.distance import Indel, Levenshtein
 
 from dialogue_manager.acts import Act
 from dialogue_manager.context.corpus import Corpus, Script
@@ -30,6 +31,7 @@ LEAST_FAMILIAR = 0.6  # share of a list's words that the recogniser is known to 
 WHOLLY_FAMILIAR = 0.97
 LEAST_CHANNEL = (-32.0, -13.0)  # nats, by which a proposal must explain a familiar list, and any other
 MOST_LETTERS = 0.22  # unless it differs from the 1-best in no more than this share of their letters
+EDIT_COST = 2.5  # nats that a wrong word costs at least, as a rule; it spares the channel hopeless proposals
 MOST_KEPT = 7
 LEAST_ODDS = 0.01  # against the sieve's favourite
 
@@ -123,10 +125,9 @@ class Sifter:
         for words in pool.keys() & listed.keys():
             if pool[words].score is None:  # a faint hypothesis that was also proposed
                 pool[words] = pool[words]._replace(spellings=[listed[words].text], score=listed[words].score)
-        rows = {words: evidence.features(words, entry.precision) for words, entry in pool.items()}
         wary = evidence.familiar < WHOLLY_FAMILIAR or self._model.scheduling  # built-in models meet other recognisers
-        pool = {words: entry for words, entry in pool.items() if _plausible(rows[words], LEAST_CHANNEL[wary])}
-        return pool, [rows[words] | self._context(speaker, words) for words in pool]
+        pool = {words: entry for words, entry in pool.items() if _plausible(words, evidence, LEAST_CHANNEL[wary])}
+        return pool, [evidence.features(w, entry.precision) | self._context(speaker, w) for w, entry in pool.items()]
 
     def features(self, speaker: str, candidates: Sequence[Candidate], words: Sequence[str]) -> list[Features]:
         """For the ranker: of the shortlist, or of a whole list and what listening to the audio added."""
@@ -162,9 +163,12 @@ class Sifter:
                 yield text, 0.0
 
 
-def _plausible(row: Features, least: float) -> bool:
+def _plausible(words: str, evidence: Evidence, least: float) -> bool:
     """Training has only turns of the domain, so no weights learn that a list like none of them may simply be right."""
-    return not row["outside"] or row["channel-mixed"] >= least or row["letters"] <= MOST_LETTERS
+    if words in evidence.shares or Indel.normalized_distance(words, evidence.first) <= MOST_LETTERS:
+        return True
+    edits = min([Levenshtein.distance(words.split(), heard.split()) for heard, _ in evidence.leading])
+    return -EDIT_COST * edits >= least and evidence.channel(words)[1] >= least
 
 
 def _examples(sifter: Sifter, dialogue: Dialogue, script: Script, model: Model) -> Iterator[Example]:

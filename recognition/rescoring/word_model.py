@@ -19,6 +19,7 @@ END = "</s>"
 SPAN = 3  # words of history
 SHARES = (0.7, 0.15, 0.15)  # of the full history, the last word and no history, in the tolerant model
 SHAPE_ORDER = 4
+SAMPLE_TURNS = 5
 TURNS_A_CUE = 12  # whole turns that are remembered for each cue
 
 
@@ -78,6 +79,12 @@ class WordModel(Part):
     @cached_property
     def vocabulary(self) -> frozenset[str]:
         return frozenset(self.words.symbols)
+
+    @cached_property
+    def sample(self) -> str:
+        """A few of the longer common turns, as one text."""
+        turns = sorted({text for turns in self.turns.values() for text in turns}, key=lambda text: (-len(text), text))
+        return " ".join(turns[:: len(turns) // (2 * SAMPLE_TURNS) + 1][:SAMPLE_TURNS])
 
     def log_probabilities(self, words: Sequence[str], cue: str | None = None, span: int = SPAN + 1) -> list[float]:
         """Of each word of a turn and of its end, given at most `span` symbols of history."""

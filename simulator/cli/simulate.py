@@ -1,7 +1,5 @@
 """The `simulate` command."""
 
-import atexit
-import gc
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -65,7 +63,6 @@ def simulate(
         return
     with long_progress("Dialogues") as show:
         summary = simulator.simulate(n, output, scheduler=scheduler, progress=show, **options)
-    atexit.register(gc.freeze)  # or leaving Python would search self-play's caches for garbage, several times
     if summary.kept:
         note(f"{summary.kept:,} dialogues were there already")
     if json:
