@@ -3,19 +3,24 @@
     python benchmarks/fast_channel.py SPEECH_CORPUS [--data DATA_FOLDER] [--only lists|ranker|speed]
 
 SPEECH_CORPUS comes from `duologue simulate --channel speech`. The channel is fitted to its first two thirds and
-compared on the rest. DATA_FOLDER holds dstc2/train.jsonl.gz and dstc2/dev.jsonl.gz in Duologue's log format.
+compared on the rest. DATA_FOLDER holds dstc2/train.jsonl.gz and dstc2/dev.jsonl.gz in Duologue's log format. There
+the channel is fitted to train and compared on dev, and also to a random two thirds of train and compared on the rest.
 """
 
 import argparse
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 
 import msgspec
 import numpy as np
 from rapidfuzz.distance import Levenshtein
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
 
 import simulator
 from dialogue_manager.context.listener import scored
@@ -51,6 +56,29 @@ def compare_lists(name: str, model: simulator.Model, held_out: Path) -> None:
     print(row("real", real), row("fast", drawn), sep="\n", flush=True)
 
 
+def predicted_from_words(train: Path, dev: Path) -> float:
+    """Dev's sentence error by a classifier of train's sentences. The channel, too, is given nothing but the words."""
+    normal = normaliser("en")
+    seen, unseen = (
+        [t for each in simulator.Log(log) for turns in speakers(each) for t in turns] for log in (train, dev)
+    )
+    wrong = [bool(Verdict.of(*turn, normal).errors) for turn in seen]
+    classifier = make_pipeline(
+        CountVectorizer(ngram_range=(1, 2), token_pattern=r"\S+"), LogisticRegression(max_iter=500)
+    )
+    classifier.fit([normal(text) for text, _ in seen], wrong)
+    return classifier.predict_proba([normal(text) for text, _ in unseen])[:, 1].mean()
+
+
+def compare_calls(train: Path, dev: Path, scratch: Path) -> None:
+    compare_lists("DSTC2 dev", simulator.train(train, methods=["1-best"]), dev)
+    print(f"A classifier of the words alone expects {predicted_from_words(train, dev):.1%} sentence error on dev")
+    calls = list(simulator.Log(train))
+    Random(0).shuffle(calls)
+    seen, unseen = thirds(calls, scratch / "calls")
+    compare_lists("DSTC2 train", simulator.train(seen, methods=["1-best"]), unseen)
+
+
 def compare_rankers(logs: dict[str, Path], held_out: Path) -> None:
     gains = []
     for name, log in logs.items():
@@ -68,22 +96,23 @@ def time_channel(confusions: Path, folder: Path) -> None:
     print(f"one worker: {turns / wall:,.0f} turns a second, {turns / cpu:,.0f} a CPU second; half are the user's")
 
 
-def saved(dialogues: Sequence[Dialogue], path: Path) -> Path:
-    path.write_bytes(msgspec.json.Encoder().encode_lines(dialogues))
-    return path
+def thirds(dialogues: Sequence[Dialogue], stem: Path) -> tuple[Path, Path]:
+    """Logs of the first two thirds, and of the rest."""
+    count, paths = 2 * len(dialogues) // 3, (stem.with_suffix(".seen.jsonl"), stem.with_suffix(".unseen.jsonl"))
+    for path, some in zip(paths, (dialogues[:count], dialogues[count:]), strict=True):
+        path.write_bytes(msgspec.json.Encoder().encode_lines(some))
+    return paths
 
 
 def run(corpus: Path, data: Path | None, only: str | None, scratch: Path) -> None:
-    dialogues = list(simulator.Log(corpus))
-    count = 2 * len(dialogues) // 3
-    seen, unseen = saved(dialogues[:count], scratch / "seen.jsonl"), saved(dialogues[count:], scratch / "unseen.jsonl")
+    seen, unseen = thirds(list(simulator.Log(corpus)), scratch / "speech")
     model = simulator.train(seen, confusions := scratch / "confusions.model", methods=["1-best"])
     if only in (None, "lists"):
         compare_lists("speech", model, unseen)
         if data:
-            calls = simulator.train(data / "dstc2/train.jsonl.gz", methods=["1-best"])
-            compare_lists("DSTC2", calls, data / "dstc2/dev.jsonl.gz")
+            compare_calls(data / "dstc2/train.jsonl.gz", data / "dstc2/dev.jsonl.gz", scratch)
     if only in (None, "ranker"):
+        count = sum(1 for _ in simulator.Log(seen))
         simulator.simulate(count, scratch / "fast", channel="fast", confusions=confusions, seed=1_001)
         compare_rankers({"speech": seen, "the fast channel": scratch / "fast"}, unseen)
     if only in (None, "speed"):
