@@ -96,7 +96,9 @@ def recognize(
 def _clips(source: Path) -> list[Clip]:
     if source.suffix.lower() not in MANIFEST_SUFFIXES:
         return [Clip({"audio_filepath": str(source)}, source)]
-    return [manifest_clip(line, source.parent, place) for line, place in json_lines(source)]
+    if not (clips := [manifest_clip(line, source.parent, place) for line, place in json_lines(source)]):
+        raise InputError(f"{source}: lists no clip")
+    return clips
 
 
 def manifest_clip(line: Line, folder: Path, place: str) -> Clip:

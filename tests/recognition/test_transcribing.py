@@ -66,3 +66,9 @@ def test_a_bad_line_is_named_and_the_old_output_is_kept(folder, line, message):
 def test_an_input_is_never_overwritten(folder):
     with pytest.raises(InputError, match="is also an input"):
         recognize(folder / "audio" / "no.flac", folder / "audio" / ".." / "audio" / "no.flac")
+
+
+def test_an_empty_manifest_is_refused(tmp_path):
+    (tmp_path / "clips.jsonl").write_text("\n")
+    with pytest.raises(InputError, match=r"clips\.jsonl: lists no clip"):
+        recognize(tmp_path / "clips.jsonl")
