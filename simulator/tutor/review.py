@@ -9,7 +9,8 @@ from simulator.tutor.cards import weak_cards
 from simulator.tutor.game import Game
 from simulator.tutor.levels import Verdict, verdict
 from simulator.tutor.phrasing import label
-from simulator.tutor.records import Card
+from simulator.tutor.records import Card, Entry
+from simulator.tutor.seats import understood
 from simulator.tutor.texts import texts
 
 Result = Literal["agreed", "wrong", "missed", "impossible", "unfinished"]
@@ -21,7 +22,7 @@ class Check(msgspec.Struct, frozen=True):
 
 
 class Review(msgspec.Struct, frozen=True):
-    """`clean` counts the learner's `turns` that needed no correction and no hint that was asked for."""
+    """`clean` counts the learner's `turns` that were understood, with no correction and no hint that was asked for."""
 
     result: Result
     checks: list[Check]
@@ -33,9 +34,14 @@ class Review(msgspec.Struct, frozen=True):
 
 def review(game: Game) -> Review:
     own = [entry for entry in game.record.entries if entry.source != "partner"]
-    clean, result = sum(not entry.remarks and not entry.helped for entry in own), _result(game)
+    own = [entry for entry in own if entry.source != "spoken" or _understood(entry)]  # it may be Whisper's fault
+    clean, result = sum(_understood(entry) and not entry.remarks and not entry.helped for entry in own), _result(game)
     judged = "unfinished" if result == "unfinished" else verdict(result in ("agreed", "impossible"), clean, len(own))
     return Review(result, _checks(game), len(own), clean, judged, weak_cards(game.record))
+
+
+def _understood(entry: Entry) -> bool:
+    return understood(entry.turn.heard_acts, entry.turn.confidence)
 
 
 def _result(game: Game) -> Result:

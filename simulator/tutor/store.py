@@ -75,8 +75,11 @@ class Store:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        with self._db:
-            yield
+        try:
+            with self._db:
+                yield
+        except sqlite3.DatabaseError as error:  # such as a full disk, or a file that another program has locked
+            raise InputError(f"{self.path}: {error}; the last change was not saved") from error
 
     def profiles(self) -> dict[int, Profile]:
         rows = self._db.execute("SELECT id, profile FROM profiles ORDER BY id")

@@ -2,19 +2,23 @@
 
 import datetime
 from collections.abc import Callable
+from contextlib import suppress
 
 from personas.files import InputError
-from simulator.tutor.board import Board, Thing
+from simulator.tutor.board import Block, Board, Thing
 from simulator.tutor.records import Remark
 from simulator.tutor.school import Reply, School
 from simulator.tutor.texts import texts
 from simulator.tutor.views import View
 
 BRACKETS = {"kept": "{}", "removed": "[-{}-]", "added": "[+{}+]"}
+BARE_COMMANDS = {"help": "/help", "?": "/help", "hint": "/hint", "quit": "/quit", "exit": "/quit"}  # never a turn
 
 
 def play(school: School, number: int, level: int | None = None, seed: int | None = None) -> View:
     """Play one game, or go on with the one left open. At the end of the input it is kept for next time."""
+    with suppress(ImportError):  # Windows lacks it, and its console edits lines by itself
+        import readline  # noqa: F401  # gives `input` the arrow keys and a history
     left_open = [game.id for game in school.standing(number).games if game.verdict is None]
     game = school.look(left_open[0]) if left_open and not level and seed is None else school.start(number, level, seed)
     return _Terminal(school, game, number).run()
@@ -27,6 +31,8 @@ class _Terminal:
 
     def run(self) -> View:
         self._card()
+        if self._game.language == self._game.native:
+            print(self._say("terminal_languages"))
         print(self._say("terminal_help"), end="\n\n")
         self._lines(0, typed_too=True)
         while self._game.review is None:
@@ -34,6 +40,7 @@ class _Terminal:
                 text = input("> ").strip("\ufeff \r\t")
             except (EOFError, KeyboardInterrupt):
                 text = "/quit"
+            text = BARE_COMMANDS.get(text.lower(), text)
             if text.lower() == "/quit":
                 print(f"\n{self._say('terminal_kept')}")
                 return self._game
@@ -63,13 +70,19 @@ class _Terminal:
 
     def _show(self, reply: Reply, *, repeat: bool = False) -> None:
         known, self._game = len(self._game.lines), reply.game
-        self._lines(self._game.to_answer if repeat or reply.aside else known)
+        if repeat or reply.aside:
+            print(f"{self._game.partner}: {self._game.lines[self._game.to_answer].text}")
+            self._hint()
+        else:
+            self._lines(known)
 
     def _lines(self, first: int, *, typed_too: bool = False) -> None:
         game = self._game
         for line in game.lines[first:]:
             if line.source == "partner" or typed_too:
                 print(f"{game.partner if line.source == 'partner' else game.board.name}: {line.text}")
+            if not line.understood:
+                print(f"  ({self._say('not_understood')})")
             self._remarks(line.remarks)
         self._hint()
 
@@ -104,14 +117,14 @@ class _Terminal:
         self._calendar(board)
 
     def _calendar(self, board: Board) -> None:
-        say = self._say
         for day in board.days:
-            weekday = say("weekdays").split()[datetime.date.fromisoformat(day.date).weekday()]
-            blocks = [
-                f"{block.time}-{block.end_time} {block.event.words if block.event else f'[{say(block.mark)}]'}"
-                for block in day.blocks
-            ]
-            print(f"  {weekday} {day.date}  {', '.join(blocks)}".rstrip())
+            weekday = self._say("weekdays").split()[datetime.date.fromisoformat(day.date).weekday()]
+            print(f"  {weekday} {day.date}  {', '.join(map(self._block, day.blocks))}".rstrip())
+
+    def _block(self, block: Block) -> str:
+        what = block.event.words if block.event else f"[{self._say(block.mark)}]"
+        hours = f"{block.time}-{block.end_time}"
+        return f"{self._say('all_day') if hours == '00:00-24:00' else hours} {what}"
 
     def _review(self) -> None:
         say, game = self._say, self._game

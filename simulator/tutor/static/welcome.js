@@ -10,6 +10,8 @@ const SAMPLE = [
   ["it", "Perfetto, a domani!"],
 ];
 
+const another = (language) => (language === "en" ? "es" : "en");
+
 /** Radio buttons that look like one control. */
 export function languageChoice(legend, name, codes, chosen, onchange) {
   const option = (code) =>
@@ -29,7 +31,7 @@ export function languageChoice(legend, name, codes, chosen, onchange) {
 
 export function welcomeScreen(app, profiles) {
   const native = document.documentElement.lang;
-  const chosen = { name: "", native, language: native === "en" ? "es" : "en" };
+  const chosen = { name: "", native, language: another(native) };
   const content = h("div", { class: "welcome" });
 
   async function enrol(event) {
@@ -38,6 +40,7 @@ export function welcomeScreen(app, profiles) {
   }
 
   async function changeNative(code) {
+    if (chosen.language === code) chosen.language = another(code);
     await useLanguage((chosen.native = code));
     draw();
     content.querySelector("[name=native]:checked").focus();

@@ -143,7 +143,7 @@ def test_grammar_is_judged_from_the_audio_and_only_where_it_is_clear(school):
         return [remark.corrected for remark in game.record.entries[1].remarks if remark.corrected]
 
     assert judged(-5.0) == ["I am free on Friday."]
-    assert judged(-0.7) == []
+    assert judged(-0.4) == []
 
 
 @pytest.mark.parametrize(
@@ -212,7 +212,7 @@ def test_even_the_wordiest_partner_gives_no_reason_outside_the_lesson(tmp_path):
     [
         ('activities = ["quidditch"]', "'quidditch' is not one of tennis"),
         ('times = ["hours"]', "a way to name a day"),
-        ("level = 4", "<= 3"),
+        ("level = 4", "at most 3"),
         ("format = 2", "newer Duologue"),
         ('partner = "anna"\nactivities = ["golf"]', "dislikes every activity"),
         ('learner = "nobody.toml"', "No such file"),

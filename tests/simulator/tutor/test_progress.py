@@ -4,6 +4,7 @@ import sqlite3
 import subprocess
 import sys
 import zipfile
+from contextlib import closing
 
 import pytest
 
@@ -120,6 +121,24 @@ def test_a_damaged_or_newer_file_is_refused_and_left_alone(tmp_path):
     assert (tmp_path / "tutor.sqlite").read_text() == "not a database" * 20
 
 
+def test_a_change_that_cannot_be_saved_is_reported_and_the_game_stays_as_it_was(taught, tmp_path):
+    school, name = taught
+    before = school.write(name, "Hello!").game
+    with closing(sqlite3.connect(tmp_path / "data" / "tutor.sqlite")) as other:
+        other.execute("CREATE TRIGGER full BEFORE INSERT ON games BEGIN SELECT RAISE(FAIL, 'disk is full'); END")
+    with pytest.raises(InputError, match=r"tutor\.sqlite: disk is full; the last change was not saved"):
+        school.write(name, "Are you free on Thursday?")
+    assert school.look(name) == before
+
+
+def test_a_turn_that_was_not_understood_is_not_clean(taught):
+    school, name = taught
+    school.write(name, "Hello!")
+    school.write(name, "Purple elephants juggle.")
+    review = school.finish(name).review
+    assert (review.clean, review.turns) == (1, 2)
+
+
 def test_the_terminal_plays_a_game_over_two_sittings_without_torch(tmp_path, lesson):
     script = "import sys; from simulator.cli.main import main\ntry: main()\nfinally: assert 'torch' not in sys.modules"
     command = [sys.executable, "-c", script, "tutor", "--terminal", f"--data={tmp_path}", f"--lesson={lesson}"]
@@ -127,7 +146,9 @@ def test_the_terminal_plays_a_game_over_two_sittings_without_torch(tmp_path, les
     def sitting(typed):
         return subprocess.run([*command, "--today=2027-03-01"], input=typed, text=True, capture_output=True, check=True)
 
-    first = sitting("I am free in Thursday.\n/back\nagain\nSo, tennis on Thursday at five, at the park.\n").stdout
+    typed = "I am free in Thursday.\n/back\nhelp\nPurple elephants juggle.\nagain\n"
+    first = sitting(f"{typed}So, tennis on Thursday at five, at the park.\nquit\nGoodbye.\n").stdout
+    assert (first.count("Type your turn"), first.count("(Not understood)")) == (2, 1)
     assert "I am free [-in-][+on+] Thursday." in first
     assert "saved for next time" in first
     assert "It's a plan!" in sitting("Goodbye.\n").stdout
