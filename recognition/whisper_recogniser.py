@@ -93,7 +93,7 @@ class EncodedBatch:
 
 
 class WhisperRecogniser:
-    """`name` is a size, a hub name or a folder; by default tiny.en for English and base otherwise.
+    """`name` is a size, a hub name or a folder; by default tiny.en for English and small otherwise.
 
     `exact` computes the whole 30-second window in float32, as the stock model does, at several times the cost.
     """

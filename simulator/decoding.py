@@ -2,7 +2,9 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
@@ -11,16 +13,21 @@ import msgspec
 
 from dialogue_manager.acts import CLUSTER_OF
 from dialogue_manager.context.listener import Heard, Listener, performed
+from dialogue_manager.context.model import Model
 from dialogue_manager.language.pack import Pack
 from personas.files import InputError, check_output
 from recognition.replay import Evidence, Hearing, overhear, replay
 from simulator.collector import rare_collections
 from simulator.corpus.logs import Fields, Line, Log, replacing_log
-from simulator.methods import ONE_BEST, method_name
+from simulator.methods import METHODS, ONE_BEST, method_name
 from simulator.models import Listeners, ModelSource, best_method, load_model, pack_of, preferred_evidence, recogniser_of
+from simulator.processes import affordable, check_workers, mapped
 from simulator.survey import Survey, no_listener, other_topic, survey
 
-DIALOGUES_AT_ONCE = 100
+DIALOGUES_AT_ONCE = 100  # so that their clips fill batches
+DIALOGUES_A_TASK = 10  # without clips
+LISTS_A_WORKER, TYPED_A_WORKER = 600, 10_000  # turns that take about twice a worker's start-up
+WORKER_BYTES = 1 << 30
 TEXTS_TO_DOUBT = 20  # fewer say too little about a log's topic
 
 T = TypeVar("T")
@@ -36,14 +43,17 @@ def decode(
     evidence: Evidence | None = None,
     whisper: str | None = None,
     language: str | Path | None = None,
+    workers: int | None = None,
     progress: Callable[[int], object] | None = None,
 ) -> int:
     """Write the same log with `heard`, `heard_acts` and `confidence` filled in. Returns the number of dialogues."""
     source, output, count = Log(log), Path(output), 0
     check_output(output, [*source.files, *([Path(model)] if isinstance(model, str | Path) else [])])
     encoder = msgspec.json.Encoder()
-    lines = decoded(source, model=model, method=method, evidence=evidence, whisper=whisper, language=language)
-    with replacing_log(output) as file:
+    lines = decoded(
+        source, model=model, method=method, evidence=evidence, whisper=whisper, language=language, workers=workers
+    )
+    with replacing_log(output) as file, closing(lines):
         way_back = Path(os.path.relpath(source.folder.resolve(), output.parent.resolve()))
         for count, fields in enumerate(lines, 1):
             for turn in fields["turns"] if way_back.parts else ():
@@ -65,26 +75,63 @@ def decoded(
     evidence: Evidence | None = None,
     whisper: str | None = None,
     language: str | Path | None = None,
-) -> Iterator[Fields]:
-    """The decoded dialogues one by one, as plain dictionaries."""
+    workers: int | None = None,
+) -> Generator[Fields, None, None]:
+    """The decoded dialogues one by one, as plain dictionaries. Several `workers` need the model as a file."""
+    check_workers(workers)
+    if isinstance(model, Model) and workers not in (None, 1):
+        raise InputError("several workers need the model's file; save the model and give its path")
     log = log if isinstance(log, Log) else Log(log)
     prefer = preferred_evidence(log, evidence)
     found = survey(log, prefer)
     pack = pack_of(log, language, found.language)
     method = method and method_name(method)
-    loaded = None if model is None and method == ONE_BEST else load_model(model, pack)
+    loaded = _needed(model, method, pack)
     if model is None:
         _check_domain(log, found, pack)
     if doubt := no_listener(found):
         logging.getLogger(__name__).warning("%s: %s", log.path, doubt)
     spoken = found.contents.typed < found.contents.turns
-    makers = Listeners(loaded, pack, [best_method(loaded, spoken=spoken) if loaded and not method else method])
-    recogniser = recogniser_of(log, whisper, pack.language if pack else found.language)
-    for lines in chunks(log.lines(), DIALOGUES_AT_ONCE):
+    method = best_method(loaded, spoken=spoken) if loaded and not method else method
+    filler = partial(_filler, log, prefer, method, whisper, language, found.language)
+    workers = workers or (1 if isinstance(model, Model) or method not in METHODS else _default_workers(found))
+    batches = chunks(log.lines(), DIALOGUES_AT_ONCE if found.clips else DIALOGUES_A_TASK)
+    for filled in map(filler(loaded), batches) if workers == 1 else mapped(partial(filler, model), batches, workers):
+        yield from filled
+
+
+def _needed(model: ModelSource, method: str | None, pack: Pack | None) -> Model | None:
+    return None if model is None and method == ONE_BEST else load_model(model, pack)
+
+
+def _default_workers(found: Survey) -> int:
+    """Whisper already uses every core."""
+    typed, listed = found.contents.typed, found.contents.turns - found.contents.typed
+    return 1 if found.clips else affordable(typed // TYPED_A_WORKER + listed // LISTS_A_WORKER, WORKER_BYTES)
+
+
+def _filler(
+    log: Log,
+    prefer: Evidence,
+    method: str | None,
+    whisper: str | None,
+    language: str | Path | None,
+    named: str,
+    model: ModelSource,
+) -> Callable[[list[Line]], list[Fields]]:
+    """What decodes some lines of the log, in this process or in a worker. `named` is the log's own language."""
+    pack = pack_of(log, language, named)
+    makers = Listeners(_needed(model, method, pack), pack, [method])
+    recogniser = recogniser_of(log, whisper, pack.language if pack else named)
+
+    @rare_collections()
+    def fill(lines: list[Line]) -> list[Fields]:
         views = [overhear(line.dialogue, log.folder, prefer) for line in lines]
         listeners = [makers.start(view.today) for view in views]
-        for line, hearings, (listener,) in zip(lines, replay(views, listeners, recogniser), listeners, strict=True):
-            yield _filled(line, hearings, listener)
+        heard = zip(lines, replay(views, listeners, recogniser), listeners, strict=True)
+        return [_filled(line, hearings, listener) for line, hearings, (listener,) in heard]
+
+    return fill
 
 
 def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:

@@ -40,6 +40,7 @@ class Survey(msgspec.Struct, frozen=True):
     texts: list[str]  # of the first turns, as a 1-best listener has them
     speakers: set[str]
     typists: set[str]  # those with a turn that the listener has to make out from its text
+    clips: int  # that are to be listened to
 
 
 def survey(log: Log, prefer: Evidence) -> Survey:
@@ -50,6 +51,7 @@ def survey(log: Log, prefer: Evidence) -> Survey:
     texts: list[str] = []
     speakers: set[str] = set()
     typists: set[str] = set()
+    clips = 0
     for line in log.lines():
         language.add(line)
         turns = line.dialogue.turns
@@ -70,7 +72,8 @@ def survey(log: Log, prefer: Evidence) -> Survey:
                 from simulator.transcribing import Clip
 
                 Clip({}, view.evidence, place=f"{line.place}: ").check()
-    return Survey(Contents(**counts), language.code, names, own_acts, [*filter(None, texts)], speakers, typists)
+                clips += 1
+    return Survey(Contents(**counts), language.code, names, own_acts, [*filter(None, texts)], speakers, typists, clips)
 
 
 def _count(turn: Turn, counts: Counter[str]) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import simulator
-from simulator.cli.options import Evidence, Language, LogArgument, Method, ModelOption, Whisper
+from simulator.cli.options import Evidence, Language, LogArgument, Method, ModelOption, Whisper, Workers
 from simulator.cli.printing import note, progress
 
 
@@ -18,6 +18,7 @@ def decode(
     evidence: Evidence = None,
     whisper: Whisper = None,
     language: Language = None,
+    workers: Workers = None,
 ) -> None:
     """Write the same log with heard, heard_acts and confidence filled in."""
     with progress("Dialogues") as show:
@@ -29,6 +30,7 @@ def decode(
             evidence=evidence.value if evidence else None,
             whisper=whisper,
             language=language,
+            workers=workers,
             progress=show,
         )
     note(f"Wrote {count:,} dialogues to {output}")

@@ -26,6 +26,7 @@ Evidence = Annotated[
         case_sensitive=False,
     ),
 ]
+Workers = Annotated[int | None, typer.Option(help="Processes.", show_default="up to one a core")]
 Pack = Annotated[str, typer.Option(help="en, es, it or a pack's folder.")]
 Today = Annotated[str | None, typer.Option(help="YYYY-MM-DD.", show_default="the present day")]
 After = Annotated[str | None, typer.Option(help="The turn before, which ellipsis and references lean on.")]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import simulator
-from simulator.cli.options import Json, Method, Whisper
+from simulator.cli.options import Json, Method, Whisper, Workers
 from simulator.cli.printing import note, print_json
 from simulator.cli.waiting import estimated, long_progress
 
@@ -43,7 +43,7 @@ def simulate(
     recogniser: Annotated[
         str | None, typer.Option("--recogniser", "--recognizer", help="Your own, as file.py:Class or module:Class.")
     ] = None,
-    workers: Annotated[int | None, typer.Option(help="Processes.", show_default="up to one a core")] = None,
+    workers: Workers = None,
     scheduler: Annotated[str | None, typer.Option(help="The address of a dask.distributed scheduler.")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only estimate time and disk, from a sample.")] = False,
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a corpus in the folder.")] = False,

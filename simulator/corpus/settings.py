@@ -41,5 +41,9 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
             raise ValueError("give --recogniser or --whisper, not both")
 
     @property
+    def plug_ins(self) -> list[str]:
+        return list(filter(None, (self.system_agent, self.user_agent, self.voice, self.recogniser)))
+
+    @property
     def sets_dev_aside(self) -> bool:
         return self.hold_out_dev or self.split == "dev"

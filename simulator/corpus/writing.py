@@ -16,6 +16,7 @@ from simulator.corpus.shards import Counts, Job, game_for
 from simulator.corpus.store import Store, claimed
 from simulator.corpus.workers import Played, default_workers, play_locally
 from simulator.days import day_of
+from simulator.processes import check_workers
 
 MAX_DIALOGUES = 10**9
 ALL = "all"  # as a split: a folder of train, dev and test corpora
@@ -83,8 +84,7 @@ def planned(n: int, output: str | Path, workers: int | None, options: dict[str, 
     """Each corpus to write: its folder, its job and its number of dialogues."""
     if not 1 <= n <= MAX_DIALOGUES:
         raise InputError(f"n must be from 1 to {MAX_DIALOGUES:,}, not {n}")
-    if workers is not None and workers < 1:
-        raise InputError(f"workers must be at least 1, not {workers}")
+    check_workers(workers)
     options = {name: str(value) if isinstance(value, Path) else value for name, value in options.items()}
     if options.get("today") is not None:
         options["today"] = day_of(options["today"])

@@ -41,7 +41,13 @@ def settings_of(log: Log) -> Settings:
     """Those that the corpus was made with."""
     if log.description is None or log.setting("channel") == "text":
         raise InputError(f"{log.path}: the closed loop needs a corpus that `duologue simulate` made through speech")
-    return checked(log.description["settings"], Settings, log.folder / DESCRIPTION)
+    settings = checked(log.description["settings"], Settings, log.folder / DESCRIPTION)
+    if settings.plug_ins:
+        raise InputError(
+            f"{log.folder / DESCRIPTION}: names the class {settings.plug_ins[0]!r}, and code is never run on a "
+            "corpus's word; run `duologue simulate` with it and each `--method`, and compare their `stats`"
+        )
+    return settings
 
 
 def closed_loop(

@@ -112,3 +112,19 @@ def test_a_method_that_names_no_candidate_is_told_so(tmp_path):
     log.write_text('{"id": "a", "turns": [{"speaker": "user", "text": "Hello!"}]}\n')
     with pytest.raises(simulator.InputError, match=r"Wild\.decide gave"):
         list(simulator.decoded(log, method=f"{tmp_path / 'wild.py'}:Wild"))
+
+
+def test_workers_decode_to_the_same_bytes(tmp_path):
+    folder = simulator.simulate(25, tmp_path / "corpus", channel="fast").folder
+    for workers in (1, 2):
+        assert simulator.decode(folder, tmp_path / f"{workers}.jsonl", workers=workers) == 25
+    assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "2.jsonl").read_bytes()
+
+
+def test_workers_keep_unknown_fields_and_need_the_model_as_a_file(write, tmp_path):
+    log, output = write(dialogue(mine={"n": [1.5, None]})), tmp_path / "out.jsonl"
+    simulator.decode(log, output, workers=2, method="1-best")
+    assert json.loads(output.read_text())["mine"] == {"n": [1.5, None]}
+    with pytest.raises(InputError, match="model's file"):
+        simulator.decode(log, tmp_path / "lost.jsonl", workers=2, model=simulator.train(log))
+    assert not (tmp_path / "lost.jsonl").exists()

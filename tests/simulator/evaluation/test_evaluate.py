@@ -205,3 +205,13 @@ def test_a_system_under_another_name_is_pointed_out(write, spoken, name, doubted
     notes = evaluate(log, methods=["1-best"]).notes
     list(simulator.decoded(log, method="1-best"))
     assert ["turns of 'Agent'" in text for text in (" ".join(notes), caplog.text)] == [doubted] * 2
+
+
+@pytest.mark.parametrize("role", ["system_agent", "user_agent", "voice", "recogniser"])
+def test_the_closed_loop_runs_no_code_that_a_corpus_names(tmp_path, role):
+    folder = simulator.simulate(1, tmp_path / "corpus").folder
+    description = json.loads((folder / "corpus.json").read_text())
+    description["settings"] |= {"channel": "speech", role: "theirs.py:Theirs"}
+    (folder / "corpus.json").write_text(json.dumps(description))
+    with pytest.raises(InputError, match=r"names the class 'theirs\.py:Theirs'"):
+        evaluate(folder, closed_loop=1)
