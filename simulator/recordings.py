@@ -10,7 +10,7 @@ from personas.files import InputError, checked
 from recognition.audio import Samples
 from simulator.corpus.logs import MAX_TEXT_CHARACTERS, Log, json_lines
 from simulator.models import only_language, pack_of
-from simulator.transcribing import Clip, manifest_clip
+from simulator.transcribing import Clip, manifest_clip, manifest_lines
 
 
 class Recording(msgspec.Struct, frozen=True):
@@ -43,7 +43,7 @@ class Label(msgspec.Struct, frozen=True):
 def read_recordings(source: str | Path) -> tuple[list[Recording], str | None]:
     """The recordings, and their language if the source is a log."""
     path = Path(source)
-    if path.is_file() and "turns" not in next(json_lines(path), ({}, ""))[0]:
+    if path.is_file() and "turns" not in map(str.lower, next(json_lines(path), ({}, ""))[0]):
         recordings, language = list(_of_manifest(path)), None
     else:
         log = Log(path)
@@ -55,7 +55,7 @@ def read_recordings(source: str | Path) -> tuple[list[Recording], str | None]:
 
 
 def _of_manifest(path: Path) -> Iterator[Recording]:
-    for fields, place in json_lines(path):
+    for fields, place in manifest_lines(path):
         label = checked(fields, Label, place)
         if len(label.text) > MAX_TEXT_CHARACTERS:
             raise InputError(f"{place}: its text is longer than the limit of {MAX_TEXT_CHARACTERS:,} characters")

@@ -11,8 +11,10 @@ from personas.files import InputError, check_output, checked, replacing
 from recognition.audio import Samples, check_audio, read_audio
 from simulator.collector import rare_collections
 from simulator.corpus.logs import json_lines
+from simulator.corpus.tidying import Keys
 
 MANIFEST_SUFFIXES = (".jsonl", ".json")
+MANIFEST_KEYS = Keys(["audio_filepath", "offset", "duration", "text", "speaker", "speaker_id"])
 CLIPS_AT_ONCE = 256  # read together, so that batches can be formed of similar lengths
 
 Source = str | Path
@@ -96,9 +98,18 @@ def recognize(
 def _clips(source: Path) -> list[Clip]:
     if source.suffix.lower() not in MANIFEST_SUFFIXES:
         return [Clip({"audio_filepath": str(source)}, source)]
-    if not (clips := [manifest_clip(line, source.parent, place) for line, place in json_lines(source)]):
+    if not (clips := [manifest_clip(line, source.parent, place) for line, place in manifest_lines(source)]):
         raise InputError(f"{source}: lists no clip")
     return clips
+
+
+def manifest_lines(path: Path) -> Iterator[tuple[Line, str]]:
+    """Each line, with the keys that we read in our spelling, and its place."""
+    for line, place in json_lines(path):
+        try:
+            yield MANIFEST_KEYS(line), place
+        except ValueError as error:
+            raise InputError(f"{place}: {error}") from error
 
 
 def manifest_clip(line: Line, folder: Path, place: str) -> Clip:

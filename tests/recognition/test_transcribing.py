@@ -72,3 +72,13 @@ def test_an_empty_manifest_is_refused(tmp_path):
     (tmp_path / "clips.jsonl").write_text("\n")
     with pytest.raises(InputError, match=r"clips\.jsonl: lists no clip"):
         recognize(tmp_path / "clips.jsonl")
+
+
+def test_a_manifests_keys_may_be_in_another_case(folder):
+    manifest = folder / "clips.jsonl"
+    manifest.write_text(json.dumps({"Audio_Filepath": "audio/question.flac", "Offset": 0.5, "DURATION": 0}))
+    (line,) = recognize(manifest)
+    assert (line["audio_filepath"], best(line)) == ("audio/question.flac", "")
+    manifest.write_text(json.dumps({"audio_filepath": "audio/no.flac", "Offset": 0.5, "OFFSET": 0}))
+    with pytest.raises(InputError, match=r"line 1: both .* stand for offset"):
+        recognize(manifest)
