@@ -14,12 +14,12 @@ from numpy.typing import NDArray
 
 from dialogue_manager.log import Seconds
 from personas.files import InputError, replacing
+from recognition.sound_formats import FORMATS
 
 SAMPLE_RATE = 16_000  # Hz
 MAX_SECONDS = 30  # Whisper's window
-FORMATS = "WAV, FLAC, MP3, Ogg, M4A, WebM or AIFF"
-SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".aif", ".aiff")
 SHORTFALL: Seconds = 0.2  # by which a header may overstate the length
+PADDING: Seconds = 0.3  # the most silence that a lossy encoder adds, to fill its first and last frames
 OPEN_ENDED = 0x7FFF_0000  # a size from here up stands for "unknown", in a file that was written to a pipe
 MP3_OR_AAC = (b"ID3", b"\xff")  # how they begin
 DATA_SIZES = re.compile(r"(?:data|SSND) : (\d+) \(should be (\d+)\)")  # libsndfile's note on a wrong WAV or AIFF header
@@ -77,7 +77,7 @@ def _opened(path: Path, start: Seconds, duration: Seconds | None) -> Iterator[tu
             if seconds < 0:
                 raise InputError(f"{path}: ends before the offset of {start:g} s")
             seconds = seconds if duration is None else min(seconds, duration)
-            if seconds > MAX_SECONDS:
+            if seconds > MAX_SECONDS + (0 if isinstance(sound, soundfile.SoundFile) else PADDING):
                 raise InputError(f"{path}: lasts {seconds:.2f} s, over the limit of {MAX_SECONDS} s; cut it into turns")
             if start:
                 sound.seek(round(start * sound.samplerate))

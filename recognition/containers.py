@@ -86,6 +86,7 @@ def _length(file: BinaryIO) -> int:
         if not (stream and stream.codec_context and stream.codec_context.sample_rate):
             raise ValueError("no sound")
         ends = [packet.pts + (packet.duration or 0) for packet in container.demux(stream) if packet.pts is not None]
-        if len(ends) < stream.frames:
+        end = max(ends, default=0)
+        if len(ends) < stream.frames and end < (stream.duration or 0):  # a trimmed M4A also skips packets, but is whole
             raise ValueError("cut off")
-        return max(ends, default=0) - (stream.start_time or 0)
+        return end - (stream.start_time or 0)

@@ -8,16 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from personas.files import InputError
-from recognition.audio import (
-    FORMATS,
-    MAX_SECONDS,
-    SAMPLE_RATE,
-    SUFFIXES,
-    Samples,
-    audio_seconds,
-    check_audio,
-    read_audio,
-)
+from recognition.audio import MAX_SECONDS, SAMPLE_RATE, Samples, audio_seconds, check_audio, read_audio
+from recognition.sound_formats import FORMATS, SUFFIXES
 from recognition.voices import Synthesizer, Voice
 
 LOWEST_NOISE = 100.0  # Hz; coloured noise is flat below this, or rumble that masks nothing would take all its power

@@ -25,12 +25,12 @@ def translate(
 ) -> None:
     """Interpret one turn about arranging to meet. Exits 1 if none of it is understood."""
     from dialogue_manager.language.parser import MAX_CHARACTERS
-    from simulator.translating import AUDIO_SUFFIXES
+    from recognition.sound_formats import SUFFIXES
 
     if turn is None:
         typed = sys.stdin.buffer.read(4 * (MAX_CHARACTERS + 1))  # a character has at most four bytes
         turn = typed.decode("utf-8-sig", "surrogateescape").strip()
-    is_audio = turn.lower().endswith((*AUDIO_SUFFIXES, ".opus", ".m4a", ".webm"))
+    is_audio = turn.lower().endswith(SUFFIXES)
     result = simulator.translate(
         Path(turn) if is_audio else turn, source, target, output, today=today, after=after, whisper=whisper
     )

@@ -1,3 +1,5 @@
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -30,10 +32,10 @@ def assert_is_the_sweep(path):
         assert np.abs(read_audio(path, start, seconds) - wanted)[200:-200].mean() < 0.01
 
 
-def write_sweep(path, container, codec, rate, **options):
+def write_sweep(path, container, codec, rate, times=1, **options):
     with av.open(str(path), "w", format=container, options=options) as file:
         stream = file.add_stream(codec, rate=rate, layout="stereo")
-        frame = av.AudioFrame.from_ndarray(np.stack([sweep(rate)] * 2).astype(np.float32), "fltp", "stereo")
+        frame = av.AudioFrame.from_ndarray(np.tile(sweep(rate), (2, times)).astype(np.float32), "fltp", "stereo")
         frame.sample_rate, frame.pts = rate, 0
         file.mux([*stream.encode(frame), *stream.encode(None)])
 
@@ -78,6 +80,20 @@ def test_a_file_with_less_than_its_header_promises_is_refused(tmp_path):
         path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
         with pytest.raises(InputError, match=f"{path.name}: is cut off"):
             read_audio(path)
+
+
+def test_a_trimmed_m4a_gives_what_its_edit_list_keeps(tmp_path):
+    write_sweep(path := tmp_path / "memo.m4a", "ipod", "aac", SAMPLE_RATE, times=3, movie_timescale="1000")
+    data = bytearray(path.read_bytes())
+    struct.pack_into(">II", data, data.index(b"elst") + 12, 3_000, 1024 + 3 * SAMPLE_RATE)  # its length and its start
+    path.write_bytes(data)
+    assert_is_the_sweep(path)
+
+
+@pytest.mark.parametrize(("container", "codec"), [("mp3", "libmp3lame"), ("ipod", "aac"), ("adts", "aac")])
+def test_an_encoders_padding_does_not_count_towards_the_limit(tmp_path, container, codec):
+    write_sweep(tmp_path / "clip", container, codec, 8000, times=10)
+    assert len(read_audio(tmp_path / "clip")) == 30 * SAMPLE_RATE
 
 
 def test_what_is_written_reads_back_and_loud_samples_do_not_wrap(tmp_path):

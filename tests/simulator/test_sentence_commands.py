@@ -49,3 +49,9 @@ def test_persona_show_gives_iso_times():
 @pytest.mark.parametrize("arguments", [["nobody"], ["missing.ics"], ["anna", "--days", 0], ["anna", "--timezone", "X"]])
 def test_persona_show_refuses_bad_input(arguments):
     assert isinstance(run("persona", "show", *arguments).exception, InputError)
+
+
+@pytest.mark.parametrize("name", ["memo.MP4", "memo.aac", "memo.aif", "memo.wav"])
+def test_translate_takes_any_sound_files_name_for_a_file(tmp_path, name):
+    result = run("translate", "--from", "en", "--to", "it", str(tmp_path / name))
+    assert f"{name}: No such file" in str(result.exception)
