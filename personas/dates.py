@@ -15,6 +15,14 @@ MAX_DATE_CHARACTERS = 60
 DateOrder = Literal["dmy", "mdy"]
 
 _ISO = re.compile(r"(\d{4})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d))(?:[T ]\d\d?:.*)?", re.ASCII)
+_NUMERIC = re.compile(r"(\d\d?)[-/. ]+\d\d?[-/. ]")
+_PART, _GAP = r"(?:[a-z]{3,9}|\d\d?(?:st|nd|rd|th)?)", r"(?:\.?[-/,]?\s*|\sof\s)"
+_WHOLE = re.compile(  # dateutil would find a year in "March 14-16" and "14 March at 10"
+    rf"""(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,?\s+)?
+    (?:{_PART}([-/.\s]){_PART}\1\d\d | {_PART}{_GAP}{_PART}{_GAP}\d{{4}} | \d{{4}}{_GAP}{_PART}{_GAP}{_PART})\.?
+    (?:,?\s+(?:at\s)?\d\d?(?::|\s?[ap]\.?m).*)?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _CLOCK = re.compile(r"(\d{1,2})(?:[:.h](\d\d)|h)?(?::00)?\s*(?:([ap])\.?m\.?)?")
 
 
@@ -33,6 +41,8 @@ def date_of(text: str, order: DateOrder | None = None) -> datetime.date:
         ) from None
     if others:
         raise AmbiguousDate(f"{shown(text)} may be {first} or {others[-1]}; write it as YYYY-MM-DD")
+    if order and (lead := _NUMERIC.match(text.strip())) and int(lead[1]) != (first.month, first.day)[order == "dmy"]:
+        raise ValueError(f"{shown(text)} is not a date in the order {order}")  # dateutil has tried the other one
     if first.year not in YEARS:
         raise ValueError(f"{shown(text)} is not a date from {YEARS[0]} to {YEARS[-1]}")
     return first
@@ -51,7 +61,7 @@ def _readings(text: str, order: DateOrder | None) -> set[datetime.date]:
     """Each day that the text may name."""
     if year_first := _ISO.fullmatch(text):  # dateutil would take 2027-13-01 for 13 January
         return {datetime.date(*map(int, filter(None, year_first.groups())))}
-    if len(text) > MAX_DATE_CHARACTERS or text.isdecimal():
+    if len(text) > MAX_DATE_CHARACTERS or text.isdecimal() or not _WHOLE.fullmatch(text):
         return set()
     from dateutil.parser import parse
 

@@ -45,6 +45,8 @@ class Log:
         self.path = Path(path)
         if not self.path.exists():
             raise InputError(f"{path}: no such file or folder")
+        if not (self.path.is_file() or self.path.is_dir()):
+            raise InputError(f"{path}: is a pipe or a device, and a log is read more than once; save it as a file")
         if self.path.suffix.lower() in (".csv", ".tsv") and self.path.is_file():
             raise InputError(f"{path}: is a table; make a log of it with `duologue import`")
         self.folder = self.path if self.path.is_dir() else self.path.parent

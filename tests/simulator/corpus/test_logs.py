@@ -3,6 +3,7 @@
 import copy
 import gzip
 import json
+import os
 from random import Random
 
 import pytest
@@ -112,6 +113,12 @@ def test_a_damaged_file_names_its_line(tmp_path, name, damage, message):
     (tmp_path / name).write_bytes(damage(json.dumps(CLEAN).encode() + b"\n"))
     with pytest.raises(InputError, match=message):
         list(simulator.Log(tmp_path / name))
+
+
+def test_a_pipe_is_refused_since_a_second_pass_would_take_lines_from_the_first(tmp_path):
+    os.mkfifo(tmp_path / "a.jsonl")
+    with pytest.raises(InputError, match="is a pipe"):
+        simulator.Log(tmp_path / "a.jsonl")
 
 
 def test_any_value_anywhere_is_read_or_refused_plainly(read):

@@ -1,10 +1,10 @@
 import csv
 import gzip
 import json
-import os
 import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -69,12 +69,13 @@ def test_labels_may_be_left_out(tmp_path):
 
 
 def test_a_terminated_export_leaves_nothing(tmp_path):
-    os.mkfifo(tmp_path / "log.jsonl")  # so that the export waits for its first line
+    (tmp_path / "log.jsonl").write_text('{"id": 1, "turns": [{"speaker": "user", "text": "Hi"}]}\n' * 200_000)
     command = [sys.executable, "-m", "simulator", "export", "log.jsonl", "--format", "csv", "-o", "out"]
-    with subprocess.Popen(command, cwd=tmp_path) as process, (tmp_path / "log.jsonl").open("w"):
-        assert len(list(tmp_path.iterdir())) == 2
+    with subprocess.Popen(command, cwd=tmp_path) as process:
+        while not any(tmp_path.glob(".*/new/*")):
+            assert process.poll() is None
+            time.sleep(0.01)
         process.terminate()
-        process.wait()
     assert [path.name for path in tmp_path.iterdir()] == ["log.jsonl"]
 
 
