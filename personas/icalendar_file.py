@@ -22,6 +22,7 @@ PERIOD_DAYS = {"HOURLY": 1 / 24, "DAILY": 1, "WEEKLY": 7, "MONTHLY": 28, "YEARLY
 OVERLAP_COST = 50  # in repeats: an occurrence so long that it reaches the days asked for
 WAIT_COST = 5  # and a period that a rule passes over
 CYCLE = 28  # years after which weekdays and leap days repeat
+FOLD = re.compile(rb"(?<![\r\n])[\r\n]++[ \t]")  # blank lines too, as in a file whose line ends were converted twice
 OUTLOOK_ZONE = re.compile(rb'(?<=TZID=)"\((?:GMT|UTC)[-+:\d]*\) ([^"]{1,100})"')
 
 Interval = tuple[datetime.datetime, datetime.datetime]
@@ -61,7 +62,7 @@ def read_busy(path: Path, first: datetime.date, count: int, zone: ZoneInfo | Non
 
 def _unfolded(data: bytes) -> bytes:
     """One property a line, without the spaces that an editor may leave at its end."""
-    return b"\n".join(line.rstrip() for line in re.sub(rb"(?:\r\n?|\n)[ \t]", b"", data).splitlines())
+    return b"\n".join(line.rstrip() for line in FOLD.sub(b"", data).splitlines())
 
 
 def _with_known_zones(data: bytes) -> bytes:

@@ -34,10 +34,10 @@ def toml(folder, text):
     return path
 
 
-@pytest.mark.parametrize("end", [b"\r", b"\n", b"  \r\n"])
+@pytest.mark.parametrize("end", [b"\r", b"\n", b"  \r\n", b"\r\r\n"])
 def test_a_calendars_lines_may_end_in_any_way(tmp_path, end):
     path = ics(tmp_path, f"{NINE}\nRRULE:FREQ=WEEKLY;BYDAY=MO")
-    path.write_bytes(path.read_bytes().replace(b"\r\n", end).replace(b"WEEKLY", b"WEE\r\n KLY"))
+    path.write_bytes(path.read_bytes().replace(b"\r\n", end).replace(b"WEEKLY", b"WEE%b KLY" % end.lstrip(b" ")))
     assert busy(path) == ["22 08:10 22 08:45", "29 07:10 29 07:45"]
 
 
