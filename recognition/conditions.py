@@ -135,9 +135,7 @@ class Preset(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
     def record(self, samples: Samples, room: Room | None, rng: random.Random) -> Recording:
         """The speech as the listener gets it: through the room, then with noise, then down the line."""
-        if (
-            len(samples) > MAX_SECONDS * SAMPLE_RATE
-        ):  # a slow speaker's longest turn is hurried, to fit Whisper's window
+        if len(samples) > MAX_SECONDS * SAMPLE_RATE:  # a slow speaker's longest turn is hurried, to fit the window
             samples = resample(samples, len(samples) // MAX_SECONDS + 1)
         pause = max(0, min(int(PAUSE * SAMPLE_RATE), (MAX_SECONDS * SAMPLE_RATE - len(samples)) // 2))
         clip, snr, source = np.pad(samples, pause), None, None

@@ -73,10 +73,8 @@ class Ground:
     def refocus(self, acts: Sequence[Act]) -> bool:
         """Count a turn and follow what it mentions, without believing it. False if it only asks for a repeat."""
         self.turns += 1
-        if (
-            len(acts) == 1 and acts[0].act == "request-clarification" and not acts[0].slots
-        ):  # the last turn will be said again, so it is out of focus
-            self.focus = self.earlier
+        if len(acts) == 1 and acts[0].act == "request-clarification" and not acts[0].slots:
+            self.focus = self.earlier  # the last turn will be said again, so it is out of focus
             return False
         self.focus, self.earlier = self.focus.after(acts), self.focus
         return True
