@@ -3,7 +3,7 @@
     python scripts/build_models.py WORK_FOLDER [LANGUAGE...]
 
 Corpora already in the work folder are kept, and a stopped run resumes. English also gives the weights that
-models trained without speech fall back on.
+models trained without audio fall back on, as those of the other languages do.
 """
 
 import argparse
@@ -31,32 +31,32 @@ from simulator.models import BUILT_IN_FOLDER
 from simulator.training import complete, read_corpus
 
 TEXT_DIALOGUES = {"en": 5_000, "es": 2_500, "it": 2_500}
-SPOKEN_DIALOGUES = {"en": 450, "es": 25, "it": 25}
+SPOKEN_DIALOGUES = {"en": 450, "es": 30, "it": 30}
 DISPLACED_SHARE = 0.8  # turns out of their place, for each spoken dialogue
-STRAYS = {"en": Path(__file__).with_name("strays.txt")}  # model-written sentences that self-play never says
-OTHER_WORDINGS = {"en": Path(__file__).with_name("other_wordings")}
+STRAYS = Path(__file__).with_name("strays.txt")  # model-written sentences that self-play never says
+OTHER_WORDINGS = Path(__file__).with_name("other_wordings")
 
 
 def corpus(folder: Path, n: int, **settings: object) -> Path:
     return simulator.simulate(n, folder, **settings).folder
 
 
-def surprises(folder: Path, language: str) -> Path:
+def surprises(folder: Path) -> Path:
     """Dialogues that end with something unexpected, so that tuning learns how far to trust its expectations."""
     log = folder / "surprises.jsonl"
     if log.is_file():
         return log
     rng, preset = Random(0), load_preset()
-    strays = STRAYS[language].read_text(encoding="utf-8").splitlines() if language in STRAYS else []
-    displaced = int(DISPLACED_SHARE * SPOKEN_DIALOGUES[language])
-    pool = list(simulator.Log(corpus(folder / "pool", len(strays) + 2 * displaced, seed=23, language=language)))
+    strays = STRAYS.read_text(encoding="utf-8").splitlines()
+    displaced = int(DISPLACED_SHARE * SPOKEN_DIALOGUES["en"])
+    pool = list(simulator.Log(corpus(folder / "pool", len(strays) + 2 * displaced, seed=23)))
     endings = [Turn(USER, text) for text in strays]
     endings += [Turn(USER, rng.choice(dialogue.turns).text) for dialogue in pool[-displaced:]]
     rng.shuffle(endings)
     dialogues = []
     with Synthesizer() as synthesizer:
         for dialogue, turn in zip(pool, endings, strict=False):
-            clip, _ = preset.degrade(synthesizer.speak(turn.text or "", preset.voice(rng, language)), rng)
+            clip, _ = preset.degrade(synthesizer.speak(turn.text or "", preset.voice(rng, "en")), rng)
             write_audio(folder / f"{dialogue.id}.flac", clip)
             place = rng.choice([index for index, each in enumerate(dialogue.turns) if each.speaker == USER])
             turns = [*dialogue.turns[:place], msgspec.structs.replace(turn, audio=f"{dialogue.id}.flac")]
@@ -79,21 +79,22 @@ def build(work: Path, language: str) -> None:
     logs = [
         corpus(work / "text", TEXT_DIALOGUES[language], seed=22, language=language),
         corpus(work / "speech", SPOKEN_DIALOGUES[language], seed=21, language=language, channel="speech"),
-        surprises(work / "surprises", language),
     ]
-    if language in OTHER_WORDINGS:
-        pack = OTHER_WORDINGS[language]
-        logs.append(corpus(work / "other-text", TEXT_DIALOGUES[language] // 10, seed=24, language=pack))
-        logs.append(
-            corpus(work / "other-speech", SPOKEN_DIALOGUES[language] // 3, seed=25, language=pack, channel="speech")
-        )
-    training = with_unseen_marked(read_corpus([simulator.Log(log) for log in logs]))
+    if english := language == "en":
+        logs += [
+            surprises(work / "surprises"),
+            corpus(work / "other-text", TEXT_DIALOGUES["en"] // 10, seed=24, language=OTHER_WORDINGS),
+            corpus(
+                work / "other-speech", SPOKEN_DIALOGUES["en"] // 3, seed=25, language=OTHER_WORDINGS, channel="speech"
+            ),
+        ]
+    training = with_unseen_marked(read_corpus(list(map(simulator.Log, logs)), evidence="audio" if english else "nbest"))
     model = Model(training)
     lessons = lessons_of(training, model)
     model.add(Ranker.taught(lessons, model))
     complete(model, (), print)
     model.save(BUILT_IN_FOLDER / f"{language}.model")
-    if language == "en":
+    if english:
         UNTUNED.write_bytes(msgspec.json.format(msgspec.json.encode(untuned(model, lessons)), indent=1) + b"\n")
 
 

@@ -121,6 +121,8 @@ def _period(said: Fields, today: date, past: bool) -> list[Days]:
 
 def _next(said: Fields, today: date) -> Fields | None:
     """The next period of this name: once it has gone by, "the start of the month" is the next month's."""
+    if "which" in said:  # but not "the start of this month"
+        return None
     if "month" in said:
         return None if "year" in said else said | {"year": today.year + 1}
     return next((said | {name: 1} for name in ("week", "months") if said.get(name) == 0), None)
