@@ -2,12 +2,16 @@
 
     python scripts/build_models.py WORK_FOLDER [LANGUAGE...]
 
-Corpora already in the work folder are kept, and a stopped run resumes. English also gives the weights that
-models trained without audio fall back on, as those of the other languages do.
+Corpora and lessons already in the work folder are kept, so a stopped run resumes; start with an empty folder
+when the code has changed. English also gives the weights that models trained without audio fall back on, as those
+of the other languages do.
 """
 
 import argparse
 import datetime
+import pickle
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from random import Random
 
@@ -20,19 +24,23 @@ from dialogue_manager.context.model import Model
 from dialogue_manager.context.readers import readers_for
 from dialogue_manager.language.pack import load_pack
 from dialogue_manager.log import USER, Turn
+from personas.files import replacing
 from recognition.audio import write_audio
 from recognition.conditions import load_preset
+from recognition.rescoring.folds import FOLDS
 from recognition.rescoring.judging import Judged
 from recognition.rescoring.ranker import CLEAN_PARTS, UNTUNED, Ranker, Tuned, WithContext, key
 from recognition.rescoring.tuning import Lesson, Setup, lessons_of
 from recognition.rescoring.weights import Example
 from recognition.voices import Synthesizer
 from simulator.models import BUILT_IN_FOLDER
+from simulator.processes import affordable, mapped
 from simulator.training import complete, read_corpus
 
 TEXT_DIALOGUES = {"en": 5_000, "es": 2_500, "it": 2_500}
 SPOKEN_DIALOGUES = {"en": 450, "es": 30, "it": 30}
 DISPLACED_SHARE = 0.8  # turns out of their place, for each spoken dialogue
+WORKER_BYTES = 4 << 30
 STRAYS = Path(__file__).with_name("strays.txt")  # model-written sentences that self-play never says
 OTHER_WORDINGS = Path(__file__).with_name("other_wordings")
 
@@ -75,7 +83,7 @@ def with_unseen_marked(training: Corpus) -> Corpus:
     return training
 
 
-def build(work: Path, language: str) -> None:
+def training_corpus(work: Path, language: str) -> Corpus:
     logs = [
         corpus(work / "text", TEXT_DIALOGUES[language], seed=22, language=language),
         corpus(work / "speech", SPOKEN_DIALOGUES[language], seed=21, language=language, channel="speech"),
@@ -88,13 +96,31 @@ def build(work: Path, language: str) -> None:
                 work / "other-speech", SPOKEN_DIALOGUES["en"] // 3, seed=25, language=OTHER_WORDINGS, channel="speech"
             ),
         ]
-    training = with_unseen_marked(read_corpus(list(map(simulator.Log, logs)), evidence="audio" if english else "nbest"))
+    return with_unseen_marked(read_corpus(list(map(simulator.Log, logs)), evidence="audio" if english else "nbest"))
+
+
+def teacher(work: Path, language: str) -> Callable[[int], dict[Setup, list[Lesson]]]:
+    """What gives the lessons of one fold, and keeps them in the work folder."""
+    training = training_corpus(work, language)
     model = Model(training)
-    lessons = lessons_of(training, model)
+
+    def lessons(fold: int) -> dict[Setup, list[Lesson]]:
+        if not (kept := work / f"lessons-{fold}.pickle").is_file():
+            with replacing(kept) as file:
+                pickle.dump(lessons_of(training, model, [fold]), file)
+        return pickle.loads(kept.read_bytes())
+
+    return lessons
+
+
+def build(work: Path, language: str) -> None:
+    model = Model(training_corpus(work, language))
+    folds = list(mapped(partial(teacher, work, language), range(FOLDS), affordable(FOLDS, WORKER_BYTES)))
+    lessons = {setup: [lesson for fold in folds for lesson in fold[setup]] for setup in folds[0]}
     model.add(Ranker.taught(lessons, model))
     complete(model, (), print)
     model.save(BUILT_IN_FOLDER / f"{language}.model")
-    if english:
+    if language == "en":
         UNTUNED.write_bytes(msgspec.json.format(msgspec.json.encode(untuned(model, lessons)), indent=1) + b"\n")
 
 

@@ -1,6 +1,6 @@
 """Examples for the ranker, from turns whose dialogues and wordings its language models have not seen."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -63,7 +63,7 @@ class Collector(Judge):
 Setup = tuple[bool, bool]  # with context; with audio
 
 
-def lessons_of(corpus: Corpus, model: Model) -> dict[Setup, list[Lesson]]:
+def lessons_of(corpus: Corpus, model: Model, folds: Container[int] = range(FOLDS)) -> dict[Setup, list[Lesson]]:
     """For each way of ranking that the corpus can teach, one lesson for each recognised turn with a transcript."""
     numbers, count = [], 0
     for number, dialogue in enumerate(corpus.dialogues):
@@ -84,6 +84,8 @@ def lessons_of(corpus: Corpus, model: Model) -> dict[Setup, list[Lesson]]:
     # Without a grammar, acts are read by networks that remember their training turns, so each fold needs its own.
     shared = [part for part in (*ACT_PARTS, SlotReader, Sieve) if corpus.scheduling or part not in Belief.parts]
     for fold, members in enumerate(deal(corpus, numbers) if len(numbers) >= FOLDS else ()):
+        if fold not in folds:
+            continue
         rest = without(corpus, set(members), fold)
         blind = Model(rest, [model[part] for part in shared if model.supports([part])])
         slots = model[SlotReader] if model.supports([SlotReader]) else None
