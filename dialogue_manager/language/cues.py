@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import msgspec
 
@@ -11,7 +12,7 @@ from dialogue_manager.language.pack import Pack
 from dialogue_manager.language.phrases import Phrases, Speller, vocabulary_of
 from dialogue_manager.language.repairing import Repairer
 from dialogue_manager.language.times import When
-from dialogue_manager.language.tokens import PUNCTUATION, spans, tokenize
+from dialogue_manager.language.tokens import DASHES, PUNCTUATION, spans, tokenize
 
 _MARK = dict.fromkeys(PUNCTUATION, patterns.COMMA) | dict.fromkeys(".!;", patterns.STOP) | {"?": patterns.QUESTION}
 _CLASS_OF = {"activity": patterns.ACTIVITY, "place": patterns.PLACE, "event": patterns.EVENT, "name": patterns.NAME}
@@ -79,14 +80,14 @@ class Reader:
         self._mend = Speller({*rules.spelled, *vocabulary_of(texts)}, rules.slips, pack.times.vocabulary).mend
         self._endings = rules.endings
         self._symbols = frozenset(slip for slip in rules.slips if not tokenize(slip))
+        self._is_weekday = pack.times.is_weekday
         self._kept = Repairer(pack, rules).kept
         self.sentence = lru_cache(10_000)(self._sentence)
 
     def _sentence(self, text: str) -> Sentence:
         typed, places = tokenize(text), spans(text)
-        if not self._symbols.isdisjoint(text):
-            symbols = [((at, at + 1), char) for at, char in enumerate(text) if char in self._symbols]
-            row = sorted([*zip(places, typed, strict=True), *symbols])
+        if not self._symbols.isdisjoint(text) or not DASHES.isdisjoint(text):
+            row = sorted([*zip(places, typed, strict=True), *self._signs(text, typed, places)])
             typed, places = [token for _, token in row], [place for place, _ in row]
         if len(kept := self._kept(typed)) < len(typed):
             typed, places = [typed[index] for index in kept], [places[index] for index in kept]
@@ -103,6 +104,14 @@ class Reader:
                 is_name = text[places[start][0]].isupper()
                 phrases.append(Cue(start, start + 1, self._by_ending(keys[start], is_name)))
         return Sentence(text, typed, tokens, keys, places, marks, phrases)
+
+    def _signs(self, text: str, typed: list[str], places: list[tuple[int, int]]) -> list[tuple[tuple[int, int], str]]:
+        """What the tokens leave out, though it has a meaning: the pack's symbols, and the dash in "Monday-Friday"."""
+        signs = [((at, at + 1), char) for at, char in enumerate(text) if char in self._symbols]
+        for words, ((_, start), (end, _)) in zip(pairwise(typed), pairwise(places), strict=True):
+            if text[start:end] in DASHES and all(map(self._is_weekday, words)):
+                signs.append(((start, end), "-"))
+        return signs
 
     def _by_ending(self, key: str, is_name: bool) -> Sequence[Sense]:
         """The senses of an unlisted word: a superlative has its adjective's, and an ending may give classes."""

@@ -7,6 +7,7 @@ from pathlib import Path
 
 PACKS = Path(__file__).parent / "packs"
 PUNCTUATION = frozenset(".,;:!?¿¡…-")
+DASHES = frozenset("-–—‑")
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0980-\u0dff])"  # \w leaves out accents and Indic vowel signs
 _TOKEN = re.compile(
@@ -20,7 +21,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _ACCENT = re.compile(r"[\u0300-\u036f]")
-_STRAIGHT = str.maketrans("’‘ʼ´`–—‑", "'''''---")
+_STRAIGHT = str.maketrans(dict.fromkeys("’‘ʼ´`", "'") | dict.fromkeys(DASHES, "-"))
 
 
 def tokenize(text: str) -> list[str]:

@@ -44,6 +44,10 @@ class Times(Sayer):
         pieces = self._matcher.pieces(words)
         return list(Joiner(words, origins, focus, past).whens(pieces)) if pieces else []
 
+    def is_weekday(self, token: str) -> bool:
+        """Whether it is in the class `weekday`, or in one named after it, such as `short_weekday`."""
+        return any(name.endswith("weekday") for name in self._matcher.lexicon.read([token])[0][0].classes)
+
     def __reduce__(self) -> tuple[type["Times"], tuple[TimesFile]]:
         return Times, (self._file,)  # worker processes start with empty caches
 

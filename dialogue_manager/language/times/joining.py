@@ -98,7 +98,7 @@ class Joiner:
         both_days = not NAMED_DAY.isdisjoint(first) and not NAMED_DAY.isdisjoint(last)
         if draft.last is not None or not (both_days or ("hour" in first and "hour" in last)):
             return None
-        if option.doubtful and both_days and ("day" not in first or "hour" in first):
+        if option.doubtful and both_days and "weekday" not in last and ("day" not in first or "hour" in first):
             return None
         return _Draft(first, last, True, True) if first != last or not option.doubtful else None
 
