@@ -83,12 +83,12 @@ def with_unseen_marked(training: Corpus) -> Corpus:
     return training
 
 
-def training_corpus(work: Path, language: str) -> Corpus:
+def training_logs(work: Path, language: str) -> list[Path]:
     logs = [
         corpus(work / "text", TEXT_DIALOGUES[language], seed=22, language=language),
         corpus(work / "speech", SPOKEN_DIALOGUES[language], seed=21, language=language, channel="speech"),
     ]
-    if english := language == "en":
+    if language == "en":
         logs += [
             surprises(work / "surprises"),
             corpus(work / "other-text", TEXT_DIALOGUES["en"] // 10, seed=24, language=OTHER_WORDINGS),
@@ -96,13 +96,18 @@ def training_corpus(work: Path, language: str) -> Corpus:
                 work / "other-speech", SPOKEN_DIALOGUES["en"] // 3, seed=25, language=OTHER_WORDINGS, channel="speech"
             ),
         ]
-    return with_unseen_marked(read_corpus(list(map(simulator.Log, logs)), evidence="audio" if english else "nbest"))
+    return logs
 
 
-def teacher(work: Path, language: str) -> Callable[[int], dict[Setup, list[Lesson]]]:
+def model_of(logs: list[Path], language: str) -> tuple[Corpus, Model]:
+    evidence = "audio" if language == "en" else "nbest"
+    training = with_unseen_marked(read_corpus(list(map(simulator.Log, logs)), evidence=evidence))
+    return training, Model(training)
+
+
+def teacher(work: Path, logs: list[Path], language: str) -> Callable[[int], dict[Setup, list[Lesson]]]:
     """What gives the lessons of one fold, and keeps them in the work folder."""
-    training = training_corpus(work, language)
-    model = Model(training)
+    training, model = model_of(logs, language)
 
     def lessons(fold: int) -> dict[Setup, list[Lesson]]:
         if not (kept := work / f"lessons-{fold}.pickle").is_file():
@@ -114,9 +119,10 @@ def teacher(work: Path, language: str) -> Callable[[int], dict[Setup, list[Lesso
 
 
 def build(work: Path, language: str) -> None:
-    model = Model(training_corpus(work, language))
-    folds = list(mapped(partial(teacher, work, language), range(FOLDS), affordable(FOLDS, WORKER_BYTES)))
+    logs = training_logs(work, language)
+    folds = list(mapped(partial(teacher, work, logs, language), range(FOLDS), affordable(FOLDS, WORKER_BYTES)))
     lessons = {setup: [lesson for fold in folds for lesson in fold[setup]] for setup in folds[0]}
+    _, model = model_of(logs, language)
     model.add(Ranker.taught(lessons, model))
     complete(model, (), print)
     model.save(BUILT_IN_FOLDER / f"{language}.model")
