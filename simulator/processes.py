@@ -14,6 +14,8 @@ from personas.files import InputError
 
 ORPHAN_CHECK = 0.5  # seconds
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# loky restarts a worker that grows by this many bytes, with a warning. Whisper's caches outgrow its default of 300 MB.
+ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -41,7 +43,7 @@ def pool(workers: int) -> Iterator[Executor]:
     """Leaving it stops the workers at once."""
     from loky import ProcessPoolExecutor
 
-    executor = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD)
+    executor = ProcessPoolExecutor(workers, initializer=_serve, initargs=(os.getpid(),), env=ONE_THREAD | ROOM_TO_GROW)
     try:
         yield executor
     except BrokenExecutor as error:
