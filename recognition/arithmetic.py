@@ -2,16 +2,21 @@
 
 import platform
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Self
 
 import msgspec
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from personas.files import InputError
 
 Layer = Callable[[Tensor], Tensor]
+
+# Not cuDNN's: it makes a new plan for each shape, and a search seldom has the same shape twice.
+GPU_ATTENTION = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Arithmetic(msgspec.Struct, frozen=True):
@@ -63,9 +68,10 @@ def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tenso
 
     Shapes: queries (batch, heads, m, width), keys and values (batch, heads, n, width), bias (batch or 1, 1, 1, n).
     """
-    if queries.dtype != torch.bfloat16:
+    if queries.dtype == torch.bfloat16:  # the fused kernel makes no use of it on a CPU
+        return (queries @ keys.mT).add_(bias).softmax(-1) @ values
+    with sdpa_kernel(GPU_ATTENTION) if queries.is_cuda else nullcontext():
         return functional.scaled_dot_product_attention(queries, keys, values, bias, scale=1.0)
-    return (queries @ keys.mT).add_(bias).softmax(-1) @ values  # the fused kernel makes no use of bfloat16 on a CPU
 
 
 def _has_onednn() -> bool:
