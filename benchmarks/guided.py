@@ -7,7 +7,7 @@ harm   Each real clip is the user's answer to a random system turn of text self-
 cost   `decode` with audio, by `context` and by `1-best`. Loading Whisper is counted for neither.
 lists  `decode --evidence nbest` by `context`.
 
-Each timing has a fresh process, warmed up on the corpus's first dialogue and timed on the others.
+Each timing has one fresh process and no workers. It is warmed up on the corpus's first dialogue and timed on the rest.
 """
 
 import argparse
@@ -95,7 +95,8 @@ def timing(corpus: Path, most: int | None, method: str, evidence: str) -> Timing
     log = simulator.Log(corpus)
     first, *others = [with_audio(dialogue, log, evidence) for dialogue in islice(log, most and most + 1)]
     turns = sum(bool(turn.nbest) and turn.speaker != SYSTEM for dialogue in others for turn in dialogue.turns)
-    options = {name: log.setting(name) for name in ("whisper", "language")} | {"method": method, "evidence": evidence}
+    options = {name: log.setting(name) for name in ("whisper", "language")}
+    options |= {"method": method, "evidence": evidence, "workers": 1}
 
     def clocked(action) -> tuple[float, float]:
         wall, cpu = time.perf_counter(), time.process_time()
