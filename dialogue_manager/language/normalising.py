@@ -18,7 +18,7 @@ from personas.files import InputError, checked, read_toml
 CACHED_TEXTS = 50_000
 MAX_PASSES = 8  # one respelling may enable another, but a file whose respellings go round in a circle must still end
 
-_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 Words = tuple[str, ...]

@@ -14,6 +14,7 @@ _TOKEN = re.compile(
     rf"""
       {_LETTER} (?:\.{_LETTER}(?!{_LETTER}))+ \.?                     # p.m.
     | {_LETTER}+ (?:['"]{_LETTER}+)*                                  # can't
+    | [1-9]\d{{0,2}} (?:,\d{{3}})+ (?!\d)                              # 4,179
     | \d+ (?:[:./-]\d+)* (?:\.?[°ºª] | (?!{_LETTER}\.{_LETTER}){_LETTER}+\d*)?  # 3:30, 9th, 3pm, 7h30
     | [.,;:!?¿¡…]
     | (?<!{_LETTER})- | -(?!{_LETTER})                                # a dash, but not the hyphen in twenty-one

@@ -92,7 +92,8 @@ def test_decoding_keeps_unknown_fields_and_the_way_to_the_clips(tmp_path):
     simulator.decode(log, tmp_path / "out" / "out.jsonl")
     (dialogue,) = lines(tmp_path / "out" / "out.jsonl")
     own, answer, silence = dialogue["turns"]
-    assert (dialogue["id"], dialogue["site"], own, answer["note"]) == (7, "lab", turns[0], "é")
+    plain = turns[0] | {"speaker": "system"}
+    assert (dialogue["id"], dialogue["site"], own, answer["note"]) == (7, "lab", plain, "é")
     assert answer["audio"] == "../clips/a.wav"
     assert answer["heard_acts"] == [
         {"act": "negate"},

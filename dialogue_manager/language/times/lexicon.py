@@ -20,7 +20,7 @@ BUILT_IN = frozenset(
     {"number", "several", "digits", "two_digits", "padded", "tens", "fives", "late", "year", "packed", "dot", "edge"}
 )
 
-_PARTS = re.compile(r"\d+|[^\d\s'.:/,-]+|(?<=\d)[.:/-](?=\d)")
+_PARTS = re.compile(r"\d+(?:,\d+)*|[^\d\s'.:/,-]+|(?<=\d)[.:/-](?=\d)")
 
 Sense = tuple[str, int]  # a class in angle brackets or the word itself, and its value
 

@@ -47,6 +47,8 @@ def brief(reading):
         ("I'm busy Sat–Sun", "state-constraint 2027-03-06 2027-03-07"),
         ("I'm busy Mon to Wed", f"state-constraint {MONDAY} 2027-03-10"),
         ("we won 3 to 1", "garbage"),
+        ("4,179 3", "garbage"),
+        ("at 3,500", "garbage"),
         ("The weather is nice today", "garbage"),
         ("My cat ate a sock", "garbage"),
     ],

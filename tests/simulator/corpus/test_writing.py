@@ -11,7 +11,7 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -82,7 +82,10 @@ def held_up(gate):
 def running(folder, speech):
     options = [f"--{name.replace('_', '-')}={value}" for name, value in speech.items()]
     command = [sys.executable, "-m", "simulator", "simulate", f"-n{N}", "-o", folder, "--workers=2", *options]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as process:
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs inherit a deaf ear to it
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed
+    ) as process:
         try:
             until(lambda: process.poll() is not None or (folder / "dialogues-00000.jsonl").exists())
             assert process.poll() is None, process.stderr.read()
