@@ -19,7 +19,7 @@ class Focus(msgspec.Struct, frozen=True, gc=False):
     place: str | None = None
     previous: Sequence[Act] = ()
 
-    def after(self, acts: Sequence[Act]) -> "Focus":
+    def after(self, acts: Sequence[Act]) -> Focus:
         """The focus once a turn with these acts has been spoken."""
         date, part, time, activity, place = self.date, self.part, self.time, self.activity, self.place
         for act in acts:

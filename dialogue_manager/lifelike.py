@@ -34,5 +34,5 @@ class LifelikeTurn(Turn, frozen=True, omit_defaults=True, gc=False):
     rt60: Seconds | None = None
 
     @classmethod
-    def of(cls, turn: Turn) -> "LifelikeTurn":
+    def of(cls, turn: Turn) -> LifelikeTurn:
         return cls(**msgspec.structs.asdict(turn))

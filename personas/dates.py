@@ -35,7 +35,7 @@ def date_of(text: str, order: DateOrder | None = None) -> datetime.date:
     """The day that a whole date names. Where day and month could be swapped, `order` must say which is first."""
     try:
         first, *others = sorted(_readings(text.strip(), order))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         raise ValueError(
             f"{shown(text)} is not a date with a year, a month and a day; write it as YYYY-MM-DD"
         ) from None

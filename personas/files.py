@@ -5,15 +5,13 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 import msgspec
 
 from personas.faults import explained
 
 MAX_TOML_BYTES = 5_000_000
-
-T = TypeVar("T")
 
 
 class InputError(ValueError):
@@ -36,7 +34,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path}: values are nested too deeply") from error
 
 
-def checked(data: object, kind: type[T], where: object) -> T:
+def checked[T](data: object, kind: type[T], where: object) -> T:
     """`data` as a record of the given kind, or an error that begins with `where`."""
     try:
         return msgspec.convert(data, kind, strict=False)

@@ -31,7 +31,7 @@ class Beam(msgspec.Struct, gc=False):
     node: Node
     score: float = 0.0  # Whisper's log probability
     guided: float = 0.0  # the same, plus the guide's scores
-    parent: "Beam | None" = None
+    parent: Beam | None = None
     outdone: bool = False  # the same words were since reached with a better score
 
 

@@ -28,7 +28,7 @@ Lists = list[list[Hypothesis]]
 class Request(msgspec.Struct, frozen=True, eq=False):
     """A clip and those waiting for it. Requests made together have their listeners' methods in the same order."""
 
-    clip: "Samples"
+    clip: Samples
     speaker: str
     listeners: Sequence[Listener]
 
@@ -40,13 +40,13 @@ class Doubt(NamedTuple):
     """A clip whose plain list did not meet a listener's expectation."""
 
     place: int  # in its batch
-    clip: "Samples"
+    clip: Samples
     nbest: list[Hypothesis]
     hope: Expectation
     primer: Primer
 
 
-def listen(recogniser: "WhisperRecogniser", requests: Sequence[Request]) -> list[Recognised]:
+def listen(recogniser: WhisperRecogniser, requests: Sequence[Request]) -> list[Recognised]:
     """Every clip is searched plainly, once. A listener who is left in doubt hears it again."""
     results: dict[int, Recognised] = {}
     for batch in recogniser.encode([request.clip for request in requests]):
@@ -59,7 +59,7 @@ def listen(recogniser: "WhisperRecogniser", requests: Sequence[Request]) -> list
 
 
 def _for_seat(
-    recogniser: "WhisperRecogniser", batch: "EncodedBatch", asked: list[Request], lists: Lists, seat: int
+    recogniser: WhisperRecogniser, batch: EncodedBatch, asked: list[Request], lists: Lists, seat: int
 ) -> list[Found | None]:
     """What one method's listeners find beyond the plain lists; None for a listener that expects nothing."""
     found: list[Found | None] = [None] * len(asked)
@@ -86,7 +86,7 @@ def _for_seat(
     return found
 
 
-def _additions(batch: "EncodedBatch", doubts: list[Doubt], searched: Lists) -> list[list[tuple[Hypothesis, Source]]]:
+def _additions(batch: EncodedBatch, doubts: list[Doubt], searched: Lists) -> list[list[tuple[Hypothesis, Source]]]:
     """The guided and expected sentences that each plain list lacks, scored as its own hypotheses were."""
     sources: list[dict[str, Source]] = [{} for _ in batch.indices]
     floors = [0.0] * len(sources)

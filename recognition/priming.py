@@ -22,12 +22,12 @@ class Primer(NamedTuple):
     """`prompt` is earlier text. `examples` are earlier clips, each with its words."""
 
     prompt: str = ""
-    examples: Sequence[tuple["Samples", str]] = ()
+    examples: Sequence[tuple[Samples, str]] = ()
 
 
 class Recording(NamedTuple):
     speaker: str
-    clip: "Samples"
+    clip: Samples
     first: str  # its plain 1-best
 
 
@@ -37,7 +37,7 @@ class Recall:
     def __init__(self) -> None:
         self._recordings: dict[int, Recording] = {}
 
-    def keep(self, turn: int, speaker: str, clip: "Samples", first: str) -> None:
+    def keep(self, turn: int, speaker: str, clip: Samples, first: str) -> None:
         self._recordings[turn] = Recording(speaker, clip, first)
         if len(self._recordings) > KEPT_CLIPS:
             del self._recordings[min(self._recordings)]

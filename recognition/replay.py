@@ -66,7 +66,7 @@ def _view(turn: Turn, folder: Path, prefer: Evidence) -> OwnTurn | OtherTurn:
 def replay(
     dialogues: Sequence[Overheard],
     listeners: Sequence[Sequence[Listener]],
-    recogniser: Callable[[], "WhisperRecogniser"],
+    recogniser: Callable[[], WhisperRecogniser],
     commit: Commit | None = None,
 ) -> list[list[Hearing | None]]:
     """Play each dialogue to its listeners. The result has None for their own turns.

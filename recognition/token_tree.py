@@ -31,7 +31,7 @@ class Node:
         self.likeliest: list[int] = []  # the likeliest next tokens
         self.log_probs: dict[int, float] = {}  # of those, and of any others that were looked up
 
-    def child(self, token: int) -> "Node":
+    def child(self, token: int) -> Node:
         if token not in self.children:
             self.children[token] = Node(self.clip, (*self.tokens, token))
         return self.children[token]

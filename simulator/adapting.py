@@ -50,7 +50,7 @@ class Adaptation(msgspec.Struct, frozen=True):
     whisper: str
     language: str
     recipe: Recipe
-    training: "Training"
+    training: Training
     held_back: int
     unseen: Comparison
     general: Comparison | None
@@ -112,11 +112,11 @@ def adapt(
 class Speller:
     """Reads examples by number, with their transcripts as the stock model would spell them."""
 
-    def __init__(self, recordings: Sequence[Recording], stock: "WhisperRecogniser") -> None:
+    def __init__(self, recordings: Sequence[Recording], stock: WhisperRecogniser) -> None:
         self._recordings, self._stock = recordings, stock
         self._texts: dict[int, str] = {}
 
-    def __call__(self, numbers: list[int]) -> "list[Example]":
+    def __call__(self, numbers: list[int]) -> list[Example]:
         clips = {number: self._recordings[number].read() for number in numbers}
         heard = {number: self._recordings[number].listed for number in numbers if number not in self._texts}
         unheard = [number for number, listed in heard.items() if not listed]
@@ -128,14 +128,14 @@ class Speller:
         return [(clip, self._texts[number]) for number, clip in clips.items()]
 
 
-def compare(recordings: Sequence[Recording], stock: "WhisperRecogniser", adapted: "WhisperRecogniser") -> Comparison:
+def compare(recordings: Sequence[Recording], stock: WhisperRecogniser, adapted: WhisperRecogniser) -> Comparison:
     speakers = {recording.speaker for recording in recordings}
     words = sum(len(normaliser(stock.language)(recording.text).split()) for recording in recordings)
     before, after = errors(recordings, stock), errors(recordings, adapted)
     return Comparison(len(recordings), words, None if None in speakers else len(speakers), before, after)
 
 
-def errors(recordings: Sequence[Recording], recogniser: "WhisperRecogniser") -> Errors:
+def errors(recordings: Sequence[Recording], recogniser: WhisperRecogniser) -> Errors:
     normal, verdicts = normaliser(recogniser.language), []
     for start in range(0, len(recordings), CLIPS_AT_ONCE):
         group = recordings[start : start + CLIPS_AT_ONCE]

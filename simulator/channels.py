@@ -33,7 +33,7 @@ class DirectChannel:
 class TextChannel(DirectChannel):
     """Hands the words over, for the listener to parse."""
 
-    def __init__(self, listener: "Listener") -> None:
+    def __init__(self, listener: Listener) -> None:
         self._listener = listener
 
     def carry(self, env: Environment, turn: Turn) -> Generator[Event, Any, Turn]:
@@ -51,6 +51,6 @@ def overlap(turn: Turn, length: Milliseconds) -> Milliseconds:
     return min(round(1000 * wanted), length // 2) if wanted else 0
 
 
-def as_heard(turn: Turn, heard: "Heard") -> Turn:
+def as_heard(turn: Turn, heard: Heard) -> Turn:
     confidence = None if heard.confidence is None else round(heard.confidence, 4)
     return replace(turn, heard=heard.text, heard_acts=heard.acts, confidence=confidence)

@@ -7,7 +7,6 @@ from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 import msgspec
 
@@ -29,8 +28,6 @@ DIALOGUES_A_TASK = 10  # without clips
 LISTS_A_WORKER, TYPED_A_WORKER = 600, 10_000  # turns that take about twice a worker's start-up
 WORKER_BYTES = 1 << 30
 TEXTS_TO_DOUBT = 20  # fewer say too little about a log's topic
-
-T = TypeVar("T")
 
 
 @rare_collections()
@@ -76,7 +73,7 @@ def decoded(
     whisper: str | None = None,
     language: str | Path | None = None,
     workers: int | None = None,
-) -> Generator[Fields, None, None]:
+) -> Generator[Fields]:
     """The decoded dialogues one by one, as plain dictionaries. Several `workers` need the model as a file."""
     check_workers(workers)
     if isinstance(model, Model) and workers not in (None, 1):
@@ -134,7 +131,7 @@ def _filler(
     return fill
 
 
-def chunks(items: Iterable[T], size: int) -> Iterator[list[T]]:
+def chunks[T](items: Iterable[T], size: int) -> Iterator[list[T]]:
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk

@@ -45,7 +45,7 @@ class LifelikeSpeaker(SimulatedSpeaker):
         agent: Agent,
         generator: Generator,
         rng: Random,
-        listener: "Listener | None",
+        listener: Listener | None,
         habits: Habits,
         partner: Manner | None,
         floor: Floor,

@@ -48,7 +48,7 @@ def method_name(given: str) -> str:
     return next((name for name in METHODS if name.replace("-", "") == bare), given)
 
 
-def load_method(name: str) -> type["Decoder"]:
+def load_method(name: str) -> type[Decoder]:
     """A method by its registered name, or as `module:Class` or `file.py:Class`."""
     from dialogue_manager.context.decoder import Decoder
 

@@ -99,18 +99,18 @@ def pack_of(log: Log, language: str | Path | None = None, named: str | None = No
     return load_pack(code) if (code := named or language_of(log)) in languages() else None
 
 
-def preferred_evidence(log: Log, evidence: "Evidence | None") -> "Evidence":
+def preferred_evidence(log: Log, evidence: Evidence | None) -> Evidence:
     """Our own corpora are listened to again; other logs' lists come from their users' own recognisers."""
     if evidence not in (None, "audio", "nbest"):
         raise InputError(f"evidence must be audio or nbest, not {evidence!r}")
     return evidence or ("audio" if log.description else "nbest")
 
 
-def recogniser_of(log: Log, whisper: str | None, language: str) -> Callable[[], "WhisperRecogniser"]:
+def recogniser_of(log: Log, whisper: str | None, language: str) -> Callable[[], WhisperRecogniser]:
     """Loads, on first use, the Whisper asked for or else the one the corpus was made with."""
 
     @cache
-    def load() -> "WhisperRecogniser":
+    def load() -> WhisperRecogniser:
         from recognition.whisper_recogniser import WhisperRecogniser
 
         return WhisperRecogniser(whisper or log.setting("whisper"), language)

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from personas.files import InputError
 
@@ -17,8 +17,6 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 # loky restarts a worker that grows by this many bytes, with a warning. Whisper's caches outgrow its default of 300 MB.
 ROOM_TO_GROW = {"LOKY_MAX_MEMORY_LEAK_SIZE": "2e9"}
 
-T = TypeVar("T")
-R = TypeVar("R")
 
 _made: list[Callable[[Any], Any]] = []  # in a worker, the function that it applies
 
@@ -52,7 +50,7 @@ def pool(workers: int) -> Iterator[Executor]:
         executor.shutdown(kill_workers=True)
 
 
-def mapped(make: Callable[[], Callable[[T], R]], items: Iterable[T], workers: int) -> Iterator[R]:
+def mapped[T, R](make: Callable[[], Callable[[T], R]], items: Iterable[T], workers: int) -> Iterator[R]:
     """`map(make(), items)`, with `make` called once in each worker. Items are read only a little ahead."""
     with pool(workers) as executor:
         running: deque[Future[R]] = deque()

@@ -153,7 +153,7 @@ class SelfPlay:
         return _Call(name, self.pack.language, today, personas, agents, process)
 
     def _speaker(
-        self, side: str, agent: Agent, listener: "Listener | None", rng: Random, personas: Personas, floor: Floor | None
+        self, side: str, agent: Agent, listener: Listener | None, rng: Random, personas: Personas, floor: Floor | None
     ) -> Speaker:
         if listener and side in self._plugged:
             return PluggedSpeaker(side, self._plugged[side], agent, listener, rng)
@@ -169,7 +169,7 @@ class SelfPlay:
         return self._sampler.sample(rng, today)
 
     def _channel(
-        self, side: str, ear: "Listener | None", studios: Studios, rng: Random, name: str, personas: Personas
+        self, side: str, ear: Listener | None, studios: Studios, rng: Random, name: str, personas: Personas
     ) -> Channel:
         if ear is None:
             return self._direct
@@ -187,7 +187,7 @@ class SelfPlay:
 
     def _interpreted(
         self,
-        listeners: "dict[str, Listener]",
+        listeners: dict[str, Listener],
         studios: Studios,
         rng: Random,
         name: str,
@@ -222,13 +222,13 @@ def _user_pack(settings: Settings, pack: Pack) -> Pack:
     return other
 
 
-def _interpreters(packs: dict[str, Pack]) -> "dict[str, Interpreter]":
+def _interpreters(packs: dict[str, Pack]) -> dict[str, Interpreter]:
     from dialogue_manager.interpreter.interpreter import Interpreter
 
     return {side: Interpreter(packs[side], packs[other]) for side, other in PAIRS}
 
 
-def _listeners(settings: Settings, packs: dict[str, Pack]) -> "dict[str, Listeners]":
+def _listeners(settings: Settings, packs: dict[str, Pack]) -> dict[str, Listeners]:
     """What makes the listeners for each side's language. A model file serves the user's language."""
     from simulator.models import BUILT_IN, Listeners, load_model
 
@@ -241,7 +241,7 @@ def _listeners(settings: Settings, packs: dict[str, Pack]) -> "dict[str, Listene
     return {side: made[pack] for side, pack in packs.items()}
 
 
-def _fast_recognisers(settings: Settings, packs: dict[str, Pack], sides: Sequence[str]) -> "dict[str, FastRecogniser]":
+def _fast_recognisers(settings: Settings, packs: dict[str, Pack], sides: Sequence[str]) -> dict[str, FastRecogniser]:
     """By side, for the fast channel only. A model file serves the user's language."""
     if settings.channel != "fast":
         if settings.confusions:

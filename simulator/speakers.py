@@ -23,7 +23,7 @@ LONGEST_WAIT: Milliseconds = 5_000
 class SimulatedSpeaker:
     """`listener` makes out the partner's words, if they arrive as words, and is told this speaker's own turns."""
 
-    def __init__(self, name: str, agent: Agent, generator: Generator, rng: Random, listener: "Listener | None") -> None:
+    def __init__(self, name: str, agent: Agent, generator: Generator, rng: Random, listener: Listener | None) -> None:
         self.name, self.agent = name, agent
         self.timeout = int(SHORTEST_WAIT + agent.options.persona.traits.patience * (LONGEST_WAIT - SHORTEST_WAIT))
         self._generator, self._rng, self._listener = generator, rng, listener

@@ -54,7 +54,7 @@ class Ground:
         self.abandoned = False
         self.turns = 0
 
-    def copy(self, *, mirrored: bool = False) -> "Ground":
+    def copy(self, *, mirrored: bool = False) -> Ground:
         """An independent copy; if `mirrored`, as the partner would hold it."""
         other = copy.copy(self)
         sides = (self.theirs, self.mine) if mirrored else (self.mine, self.theirs)

@@ -1,7 +1,6 @@
 """The acts without slots, and small pieces that every part of the policy uses."""
 
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
 from dialogue_manager.acts import Act, Slots
 
@@ -23,11 +22,10 @@ LONGEST_TURN = 3  # acts
 PADDING = ("garbage", "request-response", "acknowledge", "deliberation", "task-definition")
 SPELT_OUT_BY = ("accept", "reject", "state-constraint", "information")  # after a bare yes or no
 
-T = TypeVar("T")
 Chance = Callable[[], float]  # the `random` method of the dialogue's generator
 
 
-def pick(items: Sequence[T], random: Chance) -> T:
+def pick[T](items: Sequence[T], random: Chance) -> T:
     return items[int(random() * len(items))]
 
 

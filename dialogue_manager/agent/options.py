@@ -23,7 +23,7 @@ class Options:
         self.calendar = Calendar(persona.events)
         self.days = days(today)
 
-    def of(self, persona: Persona, agreed: Slots) -> "Options":
+    def of(self, persona: Persona, agreed: Slots) -> Options:
         """The same calendar, cleared on the day agreed, for a persona with other tastes."""
         other = copy.copy(self)
         other.persona = persona

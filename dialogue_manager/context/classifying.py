@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -20,8 +20,6 @@ LIKELY_SHARE = 0.1  # of the best act's probability
 MAX_LIKELY = 5
 GRAMMAR_FLOOR = 0.02  # added to the probability of the grammar's first act; its n-th gets an n-th of this
 HELD_OUT_EVERY = 5
-
-T = TypeVar("T")
 
 
 class Classifier(Part):
@@ -110,7 +108,7 @@ def pool(candidates: Sequence[Candidate], label: Callable[[Sequence[Segment]], L
     return Decision([labelling.acts for labelling in labellings].index(acts), acts, min(mass[acts], 1.0))
 
 
-def held_out(dialogues: Sequence[T]) -> tuple[list[T], list[T]]:
+def held_out[T](dialogues: Sequence[T]) -> tuple[list[T], list[T]]:
     """Dialogues to learn from, and every fifth to fit parameters on. A lone dialogue has to serve as both."""
     kept = [dialogue for number, dialogue in enumerate(dialogues) if number % HELD_OUT_EVERY]
     return kept or list(dialogues), list(dialogues[::HELD_OUT_EVERY])

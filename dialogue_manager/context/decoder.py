@@ -57,7 +57,7 @@ class Decoder(ABC):
     def __init__(self, model: Model) -> None:
         self.model = model
 
-    def follow(self, reader: "Reader") -> None:  # noqa: B027
+    def follow(self, reader: Reader) -> None:  # noqa: B027
         """Called before the first turn, for methods that need the dialogue's date, its common ground or the grammar."""
 
     def shortlist(self, speaker: str, nbest: Sequence[Hypothesis]) -> list[tuple[Hypothesis, Source]]:

@@ -1,10 +1,8 @@
 """What is known of a dialogue so far without its true acts: who spoke, in what words, and what was believed."""
 
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from dialogue_manager.context import wording
-
-T = TypeVar("T")
 
 RECENT = 3
 SLOTS = 2 * RECENT + 2
@@ -14,7 +12,7 @@ CONTENT_LETTERS = 4  # shorter words are mostly function words
 REMEMBERED = 12
 
 
-class Said(NamedTuple, Generic[T]):
+class Said[T](NamedTuple):
     """A segment gone by. `belief` is a distribution over acts, or in training the row that holds one."""
 
     speaker: str
@@ -23,14 +21,14 @@ class Said(NamedTuple, Generic[T]):
     words: frozenset[str]
 
 
-class History(NamedTuple, Generic[T]):
+class History[T](NamedTuple):
     """The last segments, newest first. It never changes, so each hypothesis can extend it in its own way."""
 
     said: tuple[Said[T], ...] = ()
     length: int = 0
     mid_turn: bool = False
 
-    def then(self, speaker: str, text: str, belief: T, *, mid_turn: bool) -> "History[T]":
+    def then(self, speaker: str, text: str, belief: T, *, mid_turn: bool) -> History[T]:
         """The history after one more segment; `mid_turn` if its turn goes on."""
         said = Said(speaker, belief, wording.edges(text)[:EDGES_KEPT], frozenset(wording.tokens(text)))
         return History((said, *self.said[: REMEMBERED - 1]), self.length + 1, mid_turn)

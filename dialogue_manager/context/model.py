@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar, cast
+from typing import Any, ClassVar, Self, cast
 
 import msgspec
 import numpy as np
@@ -42,12 +42,9 @@ class Part(msgspec.Struct, dict=True):
     name: ClassVar[str]
 
     @classmethod
-    def train(cls, corpus: Corpus, model: "Model") -> Self:
+    def train(cls, corpus: Corpus, model: Model) -> Self:
         """Learn from the corpus, taking other parts from the model. Raises `Unsupported` if it cannot."""
         raise NotImplementedError
-
-
-P = TypeVar("P", bound=Part)
 
 
 class Version(msgspec.Struct):
@@ -73,7 +70,7 @@ class Model:
         self._file: zipfile.ZipFile | None = None  # held in memory; a member is unpacked when it is read
         self._source = "the model"
 
-    def __getitem__(self, kind: type[P]) -> P:
+    def __getitem__[P: Part](self, kind: type[P]) -> P:
         if kind.name not in self._parts:
             if kind.name in self._refusals:  # every listener asks again, and finding out may take a pass over the logs
                 raise Unsupported(self._refusals[kind.name])
@@ -133,7 +130,7 @@ class Model:
         model._file, model._source = archive, str(path)
         return model
 
-    def _read(self, kind: type[P]) -> P:
+    def _read[P: Part](self, kind: type[P]) -> P:
         if (file := self._file) is None or f"{kind.name}.json" not in file.namelist():
             raise Unsupported(f"{self._source}: has no {kind.name} part; train it on logs that support one")
 

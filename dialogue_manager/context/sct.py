@@ -50,7 +50,7 @@ def impurity(counts: np.ndarray) -> float:
 class Grown(NamedTuple):
     """A node before pruning. `rests[n]` counts the acts of the segments that say no to its first n questions."""
 
-    branches: list[tuple[Question, "Grown"]]
+    branches: list[tuple[Question, Grown]]
     rests: list[np.ndarray]
 
 

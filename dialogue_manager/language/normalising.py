@@ -60,7 +60,7 @@ class Normaliser:
         self._plain = functools.lru_cache(CACHED_TEXTS)(self._plain_words)
 
     @classmethod
-    def load(cls, path: Path) -> "Normaliser":
+    def load(cls, path: Path) -> Normaliser:
         """The normaliser that a spelling.toml describes."""
         spelling = checked(read_toml(path), Spelling, path)
         try:
@@ -73,7 +73,7 @@ class Normaliser:
     def __call__(self, text: str) -> str:
         return self._cached(text)
 
-    def __reduce__(self) -> tuple[type["Normaliser"], tuple[Spelling]]:
+    def __reduce__(self) -> tuple[type[Normaliser], tuple[Spelling]]:
         return Normaliser, (self._spelling,)  # worker processes start with empty caches
 
     def _normalise(self, text: str) -> str:

@@ -64,7 +64,7 @@ class Pack(msgspec.Struct, frozen=True, eq=False):
                 f"Choose from {', '.join(languages())}"
             )
 
-    def without(self, wording_ids: Iterable[str]) -> "Pack":
+    def without(self, wording_ids: Iterable[str]) -> Pack:
         """A copy whose generator and parser lack these wordings."""
         dropped = set(wording_ids)
         return msgspec.structs.replace(self, wordings=tuple(w for w in self.wordings if w.id not in dropped))

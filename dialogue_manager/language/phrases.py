@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from dialogue_manager.language.tokens import PUNCTUATION, tokenize, unaccented
 
@@ -12,8 +12,6 @@ SHORTEST_EDIT = 7  # and one in which a missing or extra letter is; shorter word
 SHORTEST_CHANGE = 8  # and one in which a wrong letter is, as "melting" is no slip for "meeting"
 
 _DOUBLED = re.compile(r"(.)(?=\1)")
-
-T = TypeVar("T")
 
 
 def folded(word: str) -> str:
@@ -37,7 +35,7 @@ def vocabulary_of(texts: Iterable[str]) -> set[str]:
     return set(words_of(" ".join(set(" ".join(texts).split()))))
 
 
-class Phrases(Generic[T]):
+class Phrases[T]:
     """A trie of phrases. Where folding makes two phrases alike, as "we'll" and "well", the one really typed wins.
 
     The branch under a first word is built when that word is first met.

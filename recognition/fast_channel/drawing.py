@@ -94,7 +94,7 @@ class FastRecogniser:
         if (level := habits.level) is None:
             return [Hypothesis(written) for written, _ in found.values()]
         traits = level.traits(len(sentence.words), [fall * self._scale for _, fall in found.values()], bool(winners))
-        root = sum(map(float.__mul__, traits, level.weights)) + level.noise * noise.item(-2)
+        root = sum(map(float.__mul__, traits, level.weights, strict=True)) + level.noise * noise.item(-2)
         top = level.ceiling - root * root
         return [Hypothesis(written, round(top - fall, 4)) for written, fall in found.values()]
 

@@ -57,7 +57,7 @@ class State(NamedTuple):
 class Lexicon:
     """What guides share: the model's words as Whisper's tokens."""
 
-    def __init__(self, model: WordModel, vocabulary: "Vocabulary") -> None:
+    def __init__(self, model: WordModel, vocabulary: Vocabulary) -> None:
         self.model, self.vocabulary = model, vocabulary
         self.completions: dict[str, list[str]] = defaultdict(list)
         for word in sorted(model.vocabulary - {END}, key=lambda word: (-model.words.probability(word), word)):
@@ -88,7 +88,7 @@ class Lexicon:
         return tuple(self.model.normal(written).split())
 
 
-def lexicon_of(model: WordModel, vocabulary: "Vocabulary") -> Lexicon:
+def lexicon_of(model: WordModel, vocabulary: Vocabulary) -> Lexicon:
     if vocabulary not in model.lexicons:
         model.lexicons[vocabulary] = Lexicon(model, vocabulary)
     return model.lexicons[vocabulary]  # type: ignore[no-any-return]
@@ -102,7 +102,7 @@ class WordGuide:
         self._boosts = {word: VALUE_BOOST * math.sqrt(chance) for word, chance in expectation.values.items()}
         self._states: dict[Tokens, State] = {(): State(opening(expectation.cue), "", 0.0)}
 
-    def __call__(self, tokens: "Tokens", likeliest: Sequence[int]) -> Mapping[int, float]:
+    def __call__(self, tokens: Tokens, likeliest: Sequence[int]) -> Mapping[int, float]:
         lexicon = self._lexicon
         history, word, given = self._state(tokens)
         whole, next_history = self._finished(history, word)
@@ -119,7 +119,7 @@ class WordGuide:
                     scores[token] = self._hoped(history, word + piece) - given
         return scores
 
-    def _state(self, tokens: "Tokens") -> State:
+    def _state(self, tokens: Tokens) -> State:
         if tokens not in self._states:
             history, word, _ = self._state(tokens[:-1])
             piece = self._lexicon.piece(tokens[-1])

@@ -150,7 +150,7 @@ class Proposals(Part):
         return {heard: sum(row.values()) for heard, row in self.meant.items()}
 
     @cached_property
-    def searches(self) -> dict[int, "Search"]:
+    def searches(self) -> dict[int, Search]:
         """Where listeners keep the index of these transcripts, so that it is built once."""
         return {}
 

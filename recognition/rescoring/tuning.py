@@ -76,7 +76,7 @@ def lessons_of(corpus: Corpus, model: Model, folds: Container[int] = range(FOLDS
     language = next((dialogue.language for dialogue in corpus.dialogues if dialogue.language), "en")
 
     @cache
-    def recogniser() -> "WhisperRecogniser":
+    def recogniser() -> WhisperRecogniser:
         from recognition.whisper_recogniser import WhisperRecogniser
 
         return WhisperRecogniser(corpus.whisper, language)

@@ -104,7 +104,7 @@ class _Table:
         matrix = _matrix([row for example in examples for row in example.rows], names)
         return cls(matrix, np.concatenate([e.target for e in examples]), np.array([len(e.rows) for e in examples]))
 
-    def part(self, turns: NDArray[np.bool_]) -> "_Table":
+    def part(self, turns: NDArray[np.bool_]) -> _Table:
         rows = np.repeat(turns, self.sizes)
         return _Table(self.matrix[rows], self.target[rows], self.sizes[turns])
 

@@ -57,7 +57,7 @@ def adapt(
         note("General speech got worse by over a point of WER; a larger --tau keeps more of the old weights.")
 
 
-def table(result: "Adaptation") -> str:
+def table(result: Adaptation) -> str:
     run = result.training
     lines = [
         f"{result.whisper} trained on {run.clips:,} clips, for {run.epochs:g} epochs in {run.seconds:.0f} s; "

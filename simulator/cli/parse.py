@@ -28,7 +28,7 @@ def parse(
         print("\n".join(line for rank, reading in enumerate(readings, 1) for line in _lines(rank, reading)))
 
 
-def _lines(rank: int, reading: "Reading") -> Iterator[str]:
+def _lines(rank: int, reading: Reading) -> Iterator[str]:
     scores = f"statistical {reading.statistical:.2f}, preference {reading.preference:.2f}"
     yield f"{rank}. combined {reading.combined:.2f} ({scores}, words skipped {reading.skipped})"
     for segment in reading.segments:

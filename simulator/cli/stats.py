@@ -25,7 +25,7 @@ def stats(log: LogArgument, language: Language = None, json: Json = False) -> No
         print("\n\n".join(_table(title, rows) for title, rows in _sections(result) if rows))
 
 
-def _sections(result: "Statistics") -> Iterator[tuple[str, Rows]]:
+def _sections(result: Statistics) -> Iterator[tuple[str, Rows]]:
     yield "Corpus", _corpus(result)
     yield "Turns by speaker", _rows(result.speakers)[:SPEAKERS_LISTED]
     phenomena = [
@@ -43,7 +43,7 @@ def _sections(result: "Statistics") -> Iterator[tuple[str, Rows]]:
         yield "Task success", _rows(shares | {f"result: {name}": share for name, share in success.results.items()})
 
 
-def _corpus(result: "Statistics") -> Rows:
+def _corpus(result: Statistics) -> Rows:
     rows = [
         ("dialogues", f"{result.dialogues:,}", ""),
         ("turns", f"{result.turns:,}", f"{result.turns_per_dialogue:.1f} a dialogue"),
@@ -57,7 +57,7 @@ def _corpus(result: "Statistics") -> Rows:
     return [*rows, ("bigram perplexity", f"{found.value:.1f}", remark)]
 
 
-def _rows(shares: Mapping[str, "Share | None"]) -> Rows:
+def _rows(shares: Mapping[str, Share | None]) -> Rows:
     return [(name, f"{each.count:,}", f"{each.share:6.1%}") for name, each in shares.items() if each]
 
 

@@ -55,7 +55,7 @@ def tutor(
     return None
 
 
-def _manage(school: "simulator.School", number: int, export: Path | None, delete: bool) -> None:
+def _manage(school: simulator.School, number: int, export: Path | None, delete: bool) -> None:
     if export:
         with replacing(export) as file:
             file.write(school.export(number))

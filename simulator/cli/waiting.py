@@ -46,7 +46,7 @@ def long_progress(label: str) -> Iterator[Callable[[int, int], None]]:
             print(f"\r{'':{width}}\r", end="", file=sys.stderr, flush=True)
 
 
-def estimated(estimate: "Estimate") -> str:
+def estimated(estimate: Estimate) -> str:
     if not estimate.dialogues:
         return f"{estimate.folder}: is complete already"
     workers = "1 worker" if estimate.workers == 1 else f"{estimate.workers} workers"

@@ -64,7 +64,7 @@ class Clip(msgspec.Struct, frozen=True):
     def seconds(self) -> Seconds:
         return self.samples / self.rate
 
-    def save(self, folder: Path) -> "Clip":
+    def save(self, folder: Path) -> Clip:
         (folder / self.path).parent.mkdir(parents=True, exist_ok=True)
         (folder / self.path).write_bytes(self.data)
         return self

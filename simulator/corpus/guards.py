@@ -25,5 +25,5 @@ def confined(path: Path, folder: Path) -> Path | None:
     try:
         path = path.resolve()
         return path if path.is_relative_to(folder.resolve()) and path.is_file() else None
-    except (OSError, ValueError, RuntimeError):  # a name no file can have, or a loop of links
+    except OSError, ValueError, RuntimeError:  # a name no file can have, or a loop of links
         return None

@@ -35,7 +35,7 @@ class Job(msgspec.Struct, frozen=True):
     inputs: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, settings: Settings) -> "Job":
+    def of(cls, settings: Settings) -> Job:
         return cls(settings, tuple(fingerprints(settings).items()))
 
     @property
@@ -77,14 +77,14 @@ def count_shard(path: Path) -> Counts:
     """What `play_shard` returned for this file. A missing or damaged one counts for nothing."""
     try:
         lines = msgspec.json.Decoder(_Line).decode_lines(path.read_bytes())
-    except (FileNotFoundError, msgspec.DecodeError):
+    except FileNotFoundError, msgspec.DecodeError:
         return Counter()
     totals = Counter(dialogues=len(lines), turns=sum(len(line.turns) for line in lines))
     return Counter(line.outcome.result for line in lines) + totals
 
 
 @lru_cache(maxsize=1)
-def game_for(job: Job) -> "SelfPlay":
+def game_for(job: Job) -> SelfPlay:
     from simulator.selfplay import SelfPlay
 
     if changed := differing(dict(job.inputs), fingerprints(job.settings)):

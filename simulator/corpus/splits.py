@@ -48,7 +48,7 @@ def dev_wordings(pack: Pack) -> list[Wording]:
     return [wording for group in alike.values() for wording in sorted(group, key=lambda one: one.id)[1::DEV_EVERY]]
 
 
-def with_dev_voices(preset: "Preset", language: str) -> "Preset":
+def with_dev_voices(preset: Preset, language: str) -> Preset:
     """The preset with some of training's speakers moved to dev, unless it names dev's own."""
     voices = preset.voices
     variants = voices.piper.get(language, voices.variants)

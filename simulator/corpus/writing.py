@@ -104,7 +104,7 @@ def planned(n: int, output: str | Path, workers: int | None, options: dict[str, 
 
 def _played(
     job: Job, shards: list[range], scratch: Path, workers: int | None, scheduler: str | None
-) -> Generator[Played, None, None]:
+) -> Generator[Played]:
     if shards and scheduler:
         from simulator.corpus.cluster import play_on_cluster
 

@@ -32,7 +32,7 @@ class Overlap(msgspec.Struct, frozen=True):
     dialogues: int = 0
     voices: list[str] = []
 
-    def after(self, trained: Fingerprints, dialogues: Iterable[Dialogue]) -> "Overlap":
+    def after(self, trained: Fingerprints, dialogues: Iterable[Dialogue]) -> Overlap:
         """With these dialogues counted too."""
         some = [dialogue for dialogue in dialogues if dialogue.turns]
         met = np.isin(np.array([fingerprint(dialogue) for dialogue in some], np.uint64), trained.dialogues)

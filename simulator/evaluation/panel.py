@@ -34,7 +34,7 @@ class Setting(msgspec.Struct, frozen=True):
     prefer: Evidence
     pack: Pack | None
     normalise: Normalise
-    recogniser: Callable[[], "WhisperRecogniser"]
+    recogniser: Callable[[], WhisperRecogniser]
 
 
 class Judged(msgspec.Struct, frozen=True):
@@ -53,7 +53,7 @@ class Judged(msgspec.Struct, frozen=True):
 class Batch(msgspec.Struct, frozen=True):
     """Some dialogues, and the judged turns of each. It is dropped once the sections have seen it."""
 
-    panel: "Panel"
+    panel: Panel
     dialogues: Sequence[Dialogue]
     judged: Sequence[Sequence[Judged]]
 

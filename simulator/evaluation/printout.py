@@ -47,7 +47,9 @@ def _tables(result: Evaluation, details: bool, by: Sequence[str], cumulative_err
 def plain(table: Table) -> str:
     rows = [[" ".join(str(cell).split()) for cell in row] for row in (table.header, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in rows]
+    lines = [
+        "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:], strict=True)]).rstrip() for row in rows
+    ]
     return "\n".join([table.title, *lines, *textwrap.wrap(table.caption, WIDTH)])
 
 

@@ -37,7 +37,7 @@ class Table(msgspec.Struct, frozen=True):
     rows: Sequence[Sequence[Cell | str]]
     caption: str = ""
 
-    def trimmed(self) -> "Table":
+    def trimmed(self) -> Table:
         """Without the columns that have no figure at all."""
         kept = [n for n in range(len(self.header)) if not n or {str(row[n]) for row in self.rows} - {"", MISSING}]
         return Table(

@@ -41,7 +41,7 @@ class PluggedSpeaker:
 
     timeout = ENDLESS
 
-    def __init__(self, name: str, plugin: PluggedAgent, minutes: Agent, listener: "Listener", rng: Random) -> None:
+    def __init__(self, name: str, plugin: PluggedAgent, minutes: Agent, listener: Listener, rng: Random) -> None:
         self.name, self._plugin, self._minutes, self._listener = name, plugin, minutes, listener
         self._instance = plugin.create()
         self._heard: list[str] = []

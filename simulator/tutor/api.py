@@ -1,7 +1,7 @@
 """The HTTP interface. docs/tutor.md lists it."""
 
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter, Depends, FastAPI, Request, Response
@@ -21,8 +21,6 @@ from simulator.tutor.texts import texts
 STATIC = Path(__file__).with_name("static")
 STATUS: dict[type, int] = {NotFound: 404, Stale: 409, TooLong: 413}
 MAX_SPOKEN_CHARACTERS = 600
-
-T = TypeVar("T")
 
 
 class Choices(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -185,7 +183,7 @@ def _games(school: School) -> APIRouter:
     return router
 
 
-def _read(body: bytes, kind: type[T]) -> T:
+def _read[T](body: bytes, kind: type[T]) -> T:
     try:
         return msgspec.json.decode(body or b"{}", type=kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:

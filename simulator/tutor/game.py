@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 class Game:
     """It keeps `record` up to date. Any record can be played on, since the loop is simply run through it again."""
 
-    def __init__(self, record: Record, kit: "Kit") -> None:
+    def __init__(self, record: Record, kit: Kit) -> None:
         self.record, self.setup, self._kit = record, record.setup, kit
         self._hint: Hint | None = None
         setup = record.setup

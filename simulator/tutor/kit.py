@@ -46,7 +46,7 @@ class Kit:
 class Kits:
     """Loads each language once. Words never wait for Whisper, which has a thread of its own."""
 
-    def __init__(self, model: str | None, whisper: str | None, mouth: "Mouth") -> None:
+    def __init__(self, model: str | None, whisper: str | None, mouth: Mouth) -> None:
         self._model, self._whisper, self._mouth = model, whisper, mouth
         self._quick, self._slow = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
         self._lock = threading.RLock()
@@ -57,13 +57,13 @@ class Kits:
         for pool in self._quick, self._slow:
             pool.shutdown(wait=False, cancel_futures=True)
 
-    def kit(self, language: str) -> "Future[Kit]":
+    def kit(self, language: str) -> Future[Kit]:
         with self._lock:
             if language not in self._kits:
                 self._kits[language] = self._quick.submit(Kit, language, self._model)
         return self._kits[language]
 
-    def ear(self, language: str) -> "Future[WhisperRecogniser]":
+    def ear(self, language: str) -> Future[WhisperRecogniser]:
         with self._lock:
             if language not in self._ears:
                 self._ears[language] = self._slow.submit(self._warm_ear, self.kit(language))
@@ -76,7 +76,7 @@ class Kits:
             return "loading", None
         return ("failed", str(error)) if (error := ear.exception()) else ("ready", None)
 
-    def _warm_ear(self, loading: "Future[Kit]") -> "WhisperRecogniser":
+    def _warm_ear(self, loading: Future[Kit]) -> WhisperRecogniser:
         """It hears one sentence now, so that the learner's first is as quick as the rest."""
         kit = loading.result()
         language = kit.pack.language

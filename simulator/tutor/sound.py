@@ -35,7 +35,7 @@ class Mouth:
             if self._espeak:
                 self._espeak.close()
 
-    def _samples(self, text: str, language: str, speed: float) -> "Samples":
+    def _samples(self, text: str, language: str, speed: float) -> Samples:
         from recognition.piper_voices import PiperSynthesizer, installed_voice
         from recognition.voices import USUAL_RATE, Synthesizer, Voice
 
@@ -48,7 +48,7 @@ class Mouth:
             return self._espeak.speak(text, Voice(*ESPEAK[language], rate=round(USUAL_RATE * speed)))
 
 
-def encoded(samples: "Samples", container: str) -> bytes:
+def encoded(samples: Samples, container: str) -> bytes:
     """The clip as a 16-bit WAV or FLAC file."""
     import soundfile
 
@@ -59,7 +59,7 @@ def encoded(samples: "Samples", container: str) -> bytes:
     return file.getvalue()
 
 
-def decoded(data: bytes) -> "Samples":
+def decoded(data: bytes) -> Samples:
     """A sound file's bytes as a clip for the recogniser."""
     from recognition.audio import open_sound, read_frames
 

@@ -38,7 +38,7 @@ class _Terminal:
         while self._game.review is None:
             try:
                 text = input("> ").strip("\ufeff \r\t")
-            except (EOFError, KeyboardInterrupt):
+            except EOFError, KeyboardInterrupt:
                 text = "/quit"
             text = BARE_COMMANDS.get(text.lower(), text)
             if text.lower() == "/quit":

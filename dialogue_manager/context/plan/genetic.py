@@ -95,7 +95,7 @@ def _subtree(program: Program, rng: Random) -> slice:
 
 
 def _picks(program: Program, scores: np.ndarray) -> np.ndarray:
-    return np.broadcast_to(_value(iter(program), scores), scores.shape[1:]).argmin(axis=1)  # type: ignore[no-any-return]
+    return np.broadcast_to(_value(iter(program), scores), scores.shape[1:]).argmin(axis=1)
 
 
 def _value(symbols: Iterator[str], scores: np.ndarray) -> np.ndarray:

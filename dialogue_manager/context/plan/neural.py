@@ -47,7 +47,7 @@ class Net(Combiner):
 
     def pick(self, tables: np.ndarray) -> np.ndarray:
         costs = self.output(np.tanh(self.hidden(self._inputs(tables))))[..., 0]
-        return costs.round(4).argmin(axis=1)  # type: ignore[no-any-return]
+        return costs.round(4).argmin(axis=1)
 
     def __str__(self) -> str:
         """The output as a sum, one hidden unit to a line."""

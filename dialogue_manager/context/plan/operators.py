@@ -14,7 +14,7 @@ class Node(NamedTuple):
     action: str
     speaker: str
     act: Act
-    parent: "Node | None"
+    parent: Node | None
 
 
 Elimination = Callable[[Node, str, Act], bool]  # whether this speaker's act may continue this node

@@ -62,7 +62,7 @@ class PlanTree(NamedTuple):
         for age, thread in enumerate(self.threads, 1):
             yield thread, 1, OFF_FRONTIER * age
 
-    def grown(self, speaker: str, act: Act, attachment: Attachment) -> "PlanTree":
+    def grown(self, speaker: str, act: Act, attachment: Attachment) -> PlanTree:
         """The tree with the act in it. One that does not attach changes nothing, so a stray act cannot derail it."""
         node, threads = attachment.node, self.threads
         if node is None or step_of(act) in ASIDES:
@@ -79,7 +79,7 @@ class PlanTree(NamedTuple):
                 threads = (node, *threads[: MAX_THREADS - 1])
         return PlanTree(node, threads)
 
-    def _repaired(self, repair: Node, about: Node, act: Act, threads: tuple[Node, ...]) -> "PlanTree":
+    def _repaired(self, repair: Node, about: Node, act: Act, threads: tuple[Node, ...]) -> PlanTree:
         """After a repair the focus returns to what it was about, as corrected."""
         if act.act == "negate":
             return PlanTree(repair, threads)

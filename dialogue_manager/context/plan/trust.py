@@ -25,8 +25,8 @@ class Question(msgspec.Struct, frozen=True):
 
     feature: int
     threshold: float
-    yes: "Question | bool"
-    no: "Question | bool"
+    yes: Question | bool
+    no: Question | bool
 
 
 class Trust(Combiner):

@@ -28,7 +28,7 @@ class Times(Sayer):
         super().__init__(file)
 
     @classmethod
-    def load(cls, path: Path) -> "Times":
+    def load(cls, path: Path) -> Times:
         """The times of the language that a times.toml describes."""
         file = checked(read_toml(path), TimesFile, path)
         try:
@@ -48,7 +48,7 @@ class Times(Sayer):
         """Whether it is in the class `weekday`, or in one named after it, such as `short_weekday`."""
         return any(name.endswith("weekday") for name in self._matcher.lexicon.read([token])[0][0].classes)
 
-    def __reduce__(self) -> tuple[type["Times"], tuple[TimesFile]]:
+    def __reduce__(self) -> tuple[type[Times], tuple[TimesFile]]:
         return Times, (self._file,)  # worker processes start with empty caches
 
     def _try_each_shape(self) -> None:

@@ -27,7 +27,7 @@ def resolve_days(said: Fields, today: date, discussed: date | None, past: bool) 
         if NAMED_DAY.isdisjoint(said):
             return _period(said, today, past)
         return [(day, None) for day in dict.fromkeys(_single(said, today, discussed, past))]
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return []
 
 

@@ -29,7 +29,7 @@ class _Words(dict[str, str]):
 
     __slots__ = ("end", "facts", "grammar")
 
-    def __init__(self, grammar: "_Grammar", facts: Fields, end: Fields) -> None:
+    def __init__(self, grammar: _Grammar, facts: Fields, end: Fields) -> None:
         self.grammar, self.facts, self.end = grammar, facts, end
 
     def __missing__(self, name: str) -> str:
@@ -43,7 +43,7 @@ class _Side(dict[str, tuple[list[str], list[float]]]):
 
     __slots__ = ("allowed", "end_allowed", "forms", "words")
 
-    def __init__(self, grammar: "_Grammar", facts: Fields, end: Fields) -> None:
+    def __init__(self, grammar: _Grammar, facts: Fields, end: Fields) -> None:
         self.words = _Words(grammar, facts, end)
         self.allowed = grammar.allowed(facts)
         self.end_allowed = self.allowed if end is facts else grammar.allowed(end)

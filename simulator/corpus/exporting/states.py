@@ -28,7 +28,7 @@ def states(dialogue: Dialogue) -> list[State | None]:
                 break
             try:
                 ground.record(turn.acts, mine=turn.speaker == speakers[0])
-            except (ValueError, LookupError, OverflowError):  # a date or time that is not in our notation
+            except ValueError, LookupError, OverflowError:  # a date or time that is not in our notation
                 break
             found.append(_state(ground, speakers))
     return found + [None] * (len(dialogue.turns) - len(found))

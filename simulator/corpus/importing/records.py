@@ -78,7 +78,7 @@ class Layout:
         ]
         return {name: convert for names, convert in kinds for name in names.split() if name in self._names.values()}
 
-    def _nbest(self, row: "_Row") -> list[Any] | None:
+    def _nbest(self, row: _Row) -> list[Any] | None:
         if self._ranks:
             pairs = [(row.take(f"hypothesis{n}", str), row.take(f"score{n}", self._number)) for n in self._ranks]
             return [_hypothesis(*pair) for pair in pairs if pair != (None, None)] or None

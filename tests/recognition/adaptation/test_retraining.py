@@ -65,4 +65,4 @@ def test_however_long_the_run_the_default_blend_stays_near_the_old_weights(clips
 def test_complete_retraining_reaches_every_weight_and_stops_when_time_is_up(stock_model, spoken):
     model, run = adapted(stock_model, [(spoken["No."], "Snow.")], layers="all", tau=1, epochs=1e6, minutes=1e-9)
     assert run.steps == 1
-    assert not any(map(torch.equal, model.parameters(), stock_model.parameters()))
+    assert not any(map(torch.equal, model.parameters(), stock_model.parameters(), strict=True))
