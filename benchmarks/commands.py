@@ -20,6 +20,8 @@ from typing import NamedTuple
 
 from processes import Visit, learner, measure
 
+from simulator.demonstration import SPOKEN_DIALOGUES, TRAINING_DIALOGUES
+
 DUOLOGUE = [sys.executable, "-m", "simulator"]
 PEERS = [sys.executable, str(Path(__file__).resolve().with_name("peers.py"))]
 PACKAGES = ("personas", "dialogue_manager", "recognition", "simulator")
@@ -27,7 +29,6 @@ HEADER = ("Command", "Input", "Seconds", "Peak MB", "From Python: seconds", "Pea
 
 # The small size and the large one.
 FEW, DAYS, LISTED, TEXT, TRAINING = (1, 10), (1, 140), (3, 150), (20, 5_000), (20, 2_000)
-DEMO_DIALOGUES, DEMO_TRAINING = 50, 40  # spoken dialogues, and text dialogues for each; the command has no other size
 WEEKLY_EVENTS = 20
 SENTENCE = "I can't make Monday, but how about tennis on Friday at three?"
 TODAY = "2027-03-01"
@@ -165,9 +166,9 @@ def cases(inputs: Inputs) -> list[Case]:
         return Run(["tutor", "--no-browser", "--port=0", "--data=data", f"--today={TODAY}"], call, visit=learner(games))
 
     def demo(n: int) -> Run:
-        if n == DEMO_DIALOGUES:
+        if n == SPOKEN_DIALOGUES:  # the command has no other size
             return Run(["demo"], None)
-        return Run(None, f"demo(dialogues={n}, training_dialogues={DEMO_TRAINING * n})")
+        return Run(None, f"demo(dialogues={n}, training_dialogues={TRAINING_DIALOGUES * n // SPOKEN_DIALOGUES})")
 
     return [
         Case("--help", "", (), lambda _: Run(["--help"], None)),
@@ -189,7 +190,7 @@ def cases(inputs: Inputs) -> list[Case]:
         Case("import", "text dialogues, from CSV", TEXT, import_),
         Case("tutor", "the first page", (), tutor),
         Case("tutor", "typed games, over HTTP", FEW, tutor),
-        Case("demo", "spoken dialogues", (2, DEMO_DIALOGUES), demo),
+        Case("demo", "spoken dialogues", (2, SPOKEN_DIALOGUES), demo),
     ]
 
 

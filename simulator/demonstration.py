@@ -8,8 +8,8 @@ from simulator.evaluation.evaluating import evaluate
 from simulator.evaluation.result import Evaluation
 from simulator.training import train
 
-TRAINING_DIALOGUES = 2_000
-SPOKEN_DIALOGUES = 50
+TRAINING_DIALOGUES = 1_000
+SPOKEN_DIALOGUES = 15
 METHODS = ("lm", "context")
 REPORT = "report.html"
 

@@ -177,7 +177,7 @@ def _classifiers(examples: Examples) -> tuple[list[Filled], list[str], np.ndarra
         if all(target) or not features:
             weights[-1, place] = 1 if 2 * sum(target) > len(target) else -1
             continue
-        regression = LogisticRegression(C=1 / STIFFNESS, solver="liblinear", tol=1e-2, random_state=0)
+        regression = LogisticRegression(alpha=STIFFNESS, solver="newton-cg", tol=1e-3)
         regression.fit(matrix, target, np.sqrt(list(examples.values())))
         weights[:, place] = [*regression.coef_[0], *regression.intercept_]
     return learned, features, weights

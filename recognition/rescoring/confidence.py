@@ -41,7 +41,7 @@ class Calibration(msgspec.Struct, frozen=True):
         names = sorted({name for row in rows for name in row})
         matrix = np.array([[row.get(name, 0.0) for name in names] for row in rows])
         mean, spread = matrix.mean(axis=0), matrix.std(axis=0) + 1e-6
-        fitted = LogisticRegression(C=0.3, max_iter=500).fit((matrix - mean) / spread, right)
+        fitted = LogisticRegression(alpha=1 / 0.3, max_iter=500).fit((matrix - mean) / spread, right)
         weights = fitted.coef_[0] / spread
         return cls(float(fitted.intercept_[0] - weights @ mean), dict(zip(names, weights.tolist(), strict=True)))
 

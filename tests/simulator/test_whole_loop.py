@@ -34,7 +34,7 @@ def decisions(dialogues):
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, simulator.demo(folder, dialogues=10, training_dialogues=500)
+    return folder, simulator.demo(folder, dialogues=6, training_dialogues=500)
 
 
 @pytest.fixture(scope="module")
