@@ -20,8 +20,6 @@ from typing import NamedTuple
 
 from processes import Visit, learner, measure
 
-from simulator.demonstration import SPOKEN_DIALOGUES, TRAINING_DIALOGUES
-
 DUOLOGUE = [sys.executable, "-m", "simulator"]
 PEERS = [sys.executable, str(Path(__file__).resolve().with_name("peers.py"))]
 PACKAGES = ("personas", "dialogue_manager", "recognition", "simulator")
@@ -41,7 +39,7 @@ class Peer(NamedTuple):
 
 
 class Run(NamedTuple):
-    arguments: list[str] | None
+    arguments: list[str]
     call: str | None
     peers: Sequence[Peer] = ()
     visit: Visit | None = None
@@ -166,9 +164,7 @@ def cases(inputs: Inputs) -> list[Case]:
         return Run(["tutor", "--no-browser", "--port=0", "--data=data", f"--today={TODAY}"], call, visit=learner(games))
 
     def demo(n: int) -> Run:
-        if n == SPOKEN_DIALOGUES:  # the command has no other size
-            return Run(["demo"], None)
-        return Run(None, f"demo(dialogues={n}, training_dialogues={TRAINING_DIALOGUES * n // SPOKEN_DIALOGUES})")
+        return Run(["demo", f"-n{n}"], f"demo(dialogues={n})")
 
     return [
         Case("--help", "", (), lambda _: Run(["--help"], None)),
@@ -190,7 +186,7 @@ def cases(inputs: Inputs) -> list[Case]:
         Case("import", "text dialogues, from CSV", TEXT, import_),
         Case("tutor", "the first page", (), tutor),
         Case("tutor", "typed games, over HTTP", FEW, tutor),
-        Case("demo", "spoken dialogues", (2, SPOKEN_DIALOGUES), demo),
+        Case("demo", "spoken dialogues", FEW, demo),
     ]
 
 
@@ -198,7 +194,7 @@ def rows(case: Case, n: int, missing: set[str]) -> Iterator[list[str]]:
     """A second peer has a row to itself. The modules of those that are not installed go into `missing`."""
     run, blank = case.run(n), ["", ""]
     ours = [f"`{case.name}`", f"{case.unit}: {n:,}" if case.sizes else case.unit]
-    ours += measure([*DUOLOGUE, *run.arguments], run.visit) if run.arguments else blank
+    ours += measure([*DUOLOGUE, *run.arguments], run.visit)
     python = [sys.executable, "-c", f"import sys, simulator; simulator.{run.call}"]
     ours += measure(python, run.visit) if run.call else blank
     missing.update(peer.module for peer in run.peers if not find_spec(peer.module))

@@ -3,13 +3,14 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from personas.files import InputError
 from simulator.corpus.writing import simulate
 from simulator.evaluation.evaluating import evaluate
 from simulator.evaluation.result import Evaluation
 from simulator.training import train
 
 TRAINING_DIALOGUES = 1_000
-SPOKEN_DIALOGUES = 15
+SPOKEN_DIALOGUES = 10
 METHODS = ("lm", "context")
 REPORT = "report.html"
 
@@ -26,6 +27,8 @@ def demo(
 
     The folder gets both corpora, the model and the report; those of an earlier demo are replaced.
     """
+    if dialogues < 1:
+        raise InputError(f"dialogues must be at least 1, not {dialogues}")
     folder = Path(output)
     progress(f"1/4 Text self-play: {training_dialogues:,} clean dialogues")
     simulate(training_dialogues, folder / "clean", seed=seed, overwrite=True)

@@ -12,6 +12,7 @@ from simulator.cli.printing import note, print_json
 
 def demo(
     output: Annotated[Path, typer.Option("--output", "-o", help="For the corpora, model and report.")] = Path("demo"),
+    n: Annotated[int, typer.Option("-n", min=1, help="Spoken dialogues. More give narrower intervals.")] = 10,
     seed: int = 0,
     json: Json = False,
 ) -> None:
@@ -19,7 +20,7 @@ def demo(
     from simulator.demonstration import REPORT
     from simulator.evaluation.printout import printout
 
-    result = simulator.demo(output, seed=seed, progress=note)
+    result = simulator.demo(output, dialogues=n, seed=seed, progress=note)
     if json:
         print_json(result)
     else:

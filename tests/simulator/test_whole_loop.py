@@ -51,6 +51,12 @@ def test_the_demo_cuts_sentence_error_and_counts_it_as_jiwer_does(demo, spoken):
     assert "<html" in (folder / "report.html").read_text()
 
 
+def test_a_demo_of_nothing_is_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(simulator.InputError, match="at least 1"):
+        simulator.demo(tmp_path / "demo", dialogues=0)
+    assert not (tmp_path / "demo").exists()
+
+
 def test_turns_take_their_spoken_time(demo, spoken):
     import soundfile
 
