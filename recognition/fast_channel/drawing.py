@@ -43,7 +43,7 @@ class Level(msgspec.Struct, frozen=True):
     """The best score of a list: `ceiling` less the square of a linear function of `traits`, with Gaussian noise."""
 
     ceiling: float
-    weights: tuple[float, ...]
+    weights: tuple[float, float, float, float]
     noise: float
 
     @staticmethod
