@@ -12,7 +12,7 @@ from simulator.cli.printing import note, print_json
 
 def demo(
     output: Annotated[Path, typer.Option("--output", "-o", help="For the corpora, model and report.")] = Path("demo"),
-    n: Annotated[int, typer.Option("-n", min=1, help="Spoken dialogues. More give narrower intervals.")] = 10,
+    n: Annotated[int, typer.Option("-n", help="Spoken dialogues. More give narrower intervals.")] = 10,
     seed: int = 0,
     json: Json = False,
 ) -> None:
